@@ -1,0 +1,1 @@
+"""Synthetic pictures. Blender imports this package too, so this file imports nothing."""

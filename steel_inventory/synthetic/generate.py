@@ -1,0 +1,87 @@
+"""Fills a folder with rendered colour and depth pairs."""
+
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from ..errors import InputError
+from .blender_process import BlenderProcess, find_blender
+from .contact_sheets import write_contact_sheets, write_image
+from .exr import read_passes
+from .protocol import SURFACE_PASS
+from .render_folder import RenderFolder
+from .scenes.dice import Dice
+from .scenes.rig_views import VIEWS_PER_SCENE
+from .sensor import Surface, sense_color, sense_depth
+from .settings import Settings
+
+
+def generate(out: Path, settings: Settings, blender: str | None = None) -> int:
+    """Renders the scenes that `out` still lacks, and returns how many pairs that was."""
+    command = find_blender(blender)
+    folder = RenderFolder(out, settings)
+    try:
+        with folder.claimed():
+            missing = folder.missing_scenes()
+            if missing:
+                with closing(BlenderProcess(command)) as process:
+                    _prepare(process, settings)
+                    folder.write_record()
+                    _render(process, folder, settings, missing)
+            for item in settings.items:
+                write_contact_sheets(out, item)
+    except OSError as error:
+        cause = f"{error.filename or out} cannot be used ({error.strerror})"
+        raise InputError(f"{cause}: check the path, its permissions and the free space") from error
+    return len(missing) * VIEWS_PER_SCENE
+
+
+def _prepare(process: BlenderProcess, settings: Settings) -> None:
+    process.call(
+        "set_up",
+        engine=settings.engine,
+        width=settings.width,
+        samples=settings.samples,
+        threads=settings.threads,
+    )
+    for file in settings.cad:
+        reply = process.call("load_cad", name=file.name, path=str(file.path.absolute()), unit=file.unit)
+        size = " x ".join(f"{1000 * side:.0f}" for side in reply["size_m"])
+        print(f"{file.name} measures {size} mm", file=sys.stderr)
+
+
+def _render(
+    process: BlenderProcess, folder: RenderFolder, settings: Settings, missing: list[tuple[str, int]]
+) -> None:
+    total = settings.scenes_per_item * len(settings.items) * VIEWS_PER_SCENE
+    done = total - len(missing) * VIEWS_PER_SCENE
+    with tqdm(total=total, initial=done, unit="pair", smoothing=0.05, file=sys.stderr) as progress:
+        for item, index in missing:
+            with folder.new_scene(item, index) as scratch:
+                scene = process.call(
+                    "render_scene",
+                    item=item,
+                    index=index,
+                    seed=settings.seed,
+                    holdout=settings.holdout,
+                    folder=str(scratch.absolute()),
+                )
+                for view in scene["views"]:
+                    dice = Dice(settings.seed, item, index, view, holdout=settings.holdout)
+                    _develop(scratch / f"{view}.exr", dice)
+                (scratch / "scene.json").write_text(json.dumps(scene) + "\n")
+            progress.update(VIEWS_PER_SCENE)
+
+
+def _develop(render: Path, dice: Dice) -> None:
+    """Replaces a raw render with the pair that the camera would have taken."""
+    passes = read_passes(render)
+    color = sense_color(np.dstack([passes[f"Combined.{channel}"] for channel in "RGB"]), dice)
+    surface = Surface(*(passes[f"{SURFACE_PASS}.{channel}"] for channel in "RGB"))
+    write_image(render.with_name(f"{render.stem}_color.jpg"), color[:, :, ::-1])
+    write_image(render.with_name(f"{render.stem}_depth.png"), sense_depth(passes["Depth.Z"], surface, dice))
+    render.unlink()

@@ -1,0 +1,1 @@
+"""What is in a scene, as plain NumPy data. Runs with and without Blender. Metres, z up."""
