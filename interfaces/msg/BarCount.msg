@@ -1,0 +1,10 @@
+int32 NO_COUNT=-1
+
+std_msgs/Header header  # the colour image's
+string status           # counted, review or no_bars
+string[] reasons
+string shape
+int32 count -1          # NO_COUNT without bars: seeing none is not a stock of zero
+Bar[] bars
+Bar[] suspects          # places where a bar may be hiding; not counted
+string model_hash

@@ -1,0 +1,4 @@
+# Sent ten times a second. The AGV may drive only on a fresh message that says true: silence means no.
+std_msgs/Header header
+bool stowed
+string reason  # why not

@@ -1,0 +1,45 @@
+"""Writing files so that nothing is lost."""
+
+import itertools
+import os
+import re
+from pathlib import Path
+
+import cv2
+
+from steel_inventory.arrays import Color
+
+MARKED_NAME = re.compile(r".*_marked(_\d+)?\.jpg")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file whole or not at all, also across a power cut."""
+    partial = path.with_name(f".{path.name}.partial")
+    with partial.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+    partial.replace(path)
+
+
+def new_file(folder: Path, stem: str, suffix: str) -> Path:
+    """Create an empty file, numbering its name if that is taken, so that nothing is overwritten."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for number in itertools.count(1):
+        path = folder / f"{stem}{f'_{number}' if number > 1 else ''}{suffix}"
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        break
+    return path
+
+
+def jpeg(picture: Color) -> bytes:
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
+
+
+def save_marked(folder: Path, stem: str, picture: Color) -> Path:
+    path = new_file(folder, f"{stem}_marked", ".jpg")
+    path.write_bytes(jpeg(picture))
+    return path

@@ -1,0 +1,79 @@
+import json
+import os
+import sys
+from contextlib import closing
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+import pytest
+
+from steel_inventory.cli.main import main
+from steel_inventory.counting.counter import BarCounter
+from support.hardware import FAKE_SDK, Gardasoft, L515s
+
+DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip("the real photos in ../shared/data are absent")
+    return DATA
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_site_data(tmp_path_factory):
+    """No test sees the developer's own taught items or stock."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("unused_site")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def site_data(no_site_data, tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("site")
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))
+    return folder / "steel_inventory"
+
+
+@pytest.fixture(scope="session")
+def counter():
+    return BarCounter.load()
+
+
+class CommandResult:
+    def __init__(self, status, out, err):
+        self.status, self.out, self.err = status, out, err
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        status = main([str(argument) for argument in arguments])
+        return CommandResult(status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def l515s(tmp_path, monkeypatch):
+    """Fake cameras behind a fake SDK, for this process and for those that it starts."""
+    cameras = L515s(tmp_path / "l515s")
+    monkeypatch.setenv("FAKE_L515S", str(cameras.folder))
+    monkeypatch.setenv("PYTHONPATH", str(FAKE_SDK), prepend=os.pathsep)
+    specification = spec_from_file_location("pyrealsense2", FAKE_SDK / "pyrealsense2.py")
+    cameras.sdk = module_from_spec(specification)
+    specification.loader.exec_module(cameras.sdk)
+    monkeypatch.setitem(sys.modules, "pyrealsense2", cameras.sdk)
+    return cameras
+
+
+@pytest.fixture
+def gardasoft():
+    with closing(Gardasoft()) as controller:
+        yield controller

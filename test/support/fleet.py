@@ -1,0 +1,66 @@
+"""Driving a simulated rig through its ROS interfaces, and recording it as `ros2 bag record` would."""
+
+from rclpy.action import ActionClient
+from rosbags.rosbag2 import Writer
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import String
+
+from steel_inventory.action import Sweep
+from steel_inventory.msg import Outcome
+from steel_inventory.rig.graph import recorded_topics
+from steel_inventory.srv import Simulate
+from support.bags import STORE
+
+
+def simulate(ros, namespace="", **fields):
+    assert ros.call(Simulate, f"{namespace}/simulator/set", **fields).outcome.code == Outcome.OK
+
+
+class Fleet:
+    def __init__(self, ros, namespace=""):
+        self._ros, self._namespace, self.feedback = ros, namespace, []
+        self._client = ActionClient(ros.probe, Sweep, f"{namespace}/sweep")
+        ros.wait_for(self._client.server_is_ready, "the sweep action")
+
+    def send(self, location):
+        self.feedback = feedback = []
+        sent = self._client.send_goal_async(
+            Sweep.Goal(location=location), lambda m: feedback.append(m.feedback)
+        )
+        return self._ros.result_of(sent, "the goal's acceptance")
+
+    def result(self, goal):
+        return self._ros.result_of(goal.get_result_async(), "the sweep's result")
+
+    def sweep(self, location, faults=()):
+        simulate(self._ros, self._namespace, location=location, faults=faults)
+        return self.result(self.send(location)).result.inspection
+
+
+class Recorder:
+    def __init__(self, ros, rig_file):
+        self.messages = []
+        for topic in recorded_topics(rig_file):
+            kind = {"image_raw": Image, "camera_info": CameraInfo, "inspection_records": String}.get(
+                topic.rpartition("/")[2]
+            )
+            if kind is not None:
+                name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+                ros.probe.create_subscription(
+                    kind,
+                    topic,
+                    lambda raw, key=(f"/{topic}", name): self.messages.append((key, raw)),
+                    100,
+                    raw=True,
+                )
+
+    def count(self, ending):
+        return sum(topic.endswith(ending) for (topic, _), _ in self.messages)
+
+    def write(self, path, keep=lambda topic: True):
+        with Writer(path, version=8) as writer:
+            connections = {key: writer.add_connection(*key, typestore=STORE) for key in dict(self.messages)}
+            for index, (key, raw) in enumerate(self.messages):
+                if keep(key[0]):
+                    writer.write(connections[key], index, raw)
+        return path

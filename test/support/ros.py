@@ -1,0 +1,85 @@
+"""A ROS domain for one test: node processes, and a probe that listens and calls."""
+
+import os
+import threading
+import time
+from pathlib import Path
+
+import pytest
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from steel_inventory.rig.processes import NodeProcesses
+
+ROOT = Path(__file__).resolve().parents[2]
+PATIENCE_SEC = 120.0
+
+
+class Domain:
+    def __init__(self, domain_id, log_path):
+        self.environment = os.environ | {"ROS_DOMAIN_ID": str(domain_id), "ROS_LOG_DIR": str(log_path.parent)}
+        self._log_path, self._log = log_path, log_path.open("ab")
+        self.nodes = NodeProcesses(self.environment, self._log)
+        self._context = rclpy.Context()
+        rclpy.init(context=self._context, domain_id=domain_id, signal_handler_options=SignalHandlerOptions.NO)
+        self.probe = rclpy.create_node("probe", context=self._context)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.probe)
+        self._changed, self._closed = threading.Condition(), False
+        self._spinner = threading.Thread(target=self._spin, daemon=True)
+        self._spinner.start()
+
+    @property
+    def log(self):
+        return self._log_path.read_text()
+
+    def collect(self, kind, topic, qos=100):
+        """A list that fills with the topic's messages."""
+        messages = []
+        self.probe.create_subscription(kind, topic, messages.append, qos)
+        return messages
+
+    def wait_for(self, condition, what="the condition", meanwhile=lambda: None):
+        deadline = time.monotonic() + PATIENCE_SEC
+        while not (value := condition()):
+            if time.monotonic() > deadline:
+                pytest.fail(f"timed out waiting for {what}\n{self.log}")
+            next_turn = time.monotonic() + 0.2
+            meanwhile()
+            with self._changed:
+                self._changed.wait_for(condition, max(0, next_turn - time.monotonic()))
+        return value
+
+    def result_of(self, future, what="an answer"):
+        self.wait_for(future.done, what)
+        return future.result()
+
+    def call(self, kind, name, **fields):
+        client = self.probe.create_client(kind, name)
+        self.wait_for(client.service_is_ready, name)
+        return self.result_of(client.call_async(kind.Request(**fields)), name)
+
+    def exit_status(self, name):
+        process = self.nodes.running[name]
+        self.wait_for(lambda: process.poll() is not None, f"{name} to exit")
+        return process.returncode
+
+    def close(self):
+        self.nodes.close()
+        self._closed = True
+        self._executor.wake()
+        self._spinner.join()
+        # Fast DDS now and then hangs in teardown, which must not hang the test run.
+        teardown = threading.Thread(
+            target=lambda: (self.probe.destroy_node(), self._context.shutdown()), daemon=True
+        )
+        teardown.start()
+        teardown.join(10)
+        self._log.close()
+
+    def _spin(self):
+        while not self._closed:
+            self._executor.spin_once(0.2)
+            with self._changed:
+                self._changed.notify_all()

@@ -1,0 +1,81 @@
+"""A station and an arm for tests of the rigs' logic. The models answer from a script."""
+
+import json
+import threading
+import time
+
+from steel_inventory.counting.area import CountingArea
+from steel_inventory.inspection.arm import Arm, ArmSettings
+from steel_inventory.inspection.capture import CaptureSettings
+from steel_inventory.inspection.folder_store import FolderStore
+from steel_inventory.inspection.inspector import Inspector
+from steel_inventory.inspection.survey import Station
+from steel_inventory.quality.gate import GateLimits
+from support.devices import LitCamera, Strip
+from support.results import counted, seen
+
+
+class Models:
+    def __init__(self, item="band", bars=None):
+        self.item, self.bars, self.frames, self.counted_in = item, bars, [], []
+
+    def classify(self, frame):
+        self.frames.append(frame)
+        return self.item() if callable(self.item) else seen(self.item)
+
+    def count(self, frame, area):
+        self.counted_in.append(area)
+        return counted(self.bars)
+
+
+def station(folder, models, names=("front", "down"), grey=lambda level: 130):
+    strip = Strip()
+    return Station(
+        cameras={name: LitCamera(strip, grey) for name in names},
+        light=strip,
+        limits=GateLimits(),
+        capture=CaptureSettings(),
+        inspector=Inspector(models, models),
+        store=FolderStore(folder),
+        counting_areas={"front": CountingArea(region=(0, 0, 100, 100))},
+    )
+
+
+def stored(folder):
+    rows = [json.loads(path.read_text()) for path in folder.rglob("inspection.json")]
+    return sorted(rows, key=lambda row: row["stamp_ns"])
+
+
+class Slide:
+    """An arm's hardware and its AGV's signals."""
+
+    def __init__(self, position=0.0):
+        settings = ArmSettings(
+            stops_m=(0.3, 0.6, 0.9), speed_m_per_sec=5, settle_sec=0.02, stall_sec=1, fresh_sec=1
+        )
+        self.position = self.target = position
+        self.parked, self.reports, self.stuck, self.commands = True, True, False, []
+        self.lied = False
+        self.arm = Arm(settings, self._command)
+        self._running = True
+        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._thread.start()
+
+    def close(self):
+        self._running = False
+        self._thread.join()
+
+    def _command(self, position, seconds):
+        self.commands.append(position)
+        self.target = position
+
+    def _run(self):
+        while self._running:
+            if not self.stuck:
+                self.position += max(-0.1, min(0.1, self.target - self.position))
+            if self.reports:
+                self.arm.on_position(self.position)
+            if self.parked is not None:
+                self.arm.on_parked(self.parked)
+            self.lied |= not self.arm.why_not_stowed() and self.position > 0.01
+            time.sleep(0.005)
