@@ -1,0 +1,1 @@
+"""Counting bar ends in a photo: scale, candidates, distance clustering, centres."""

@@ -1,0 +1,24 @@
+"""The card in a counter's model folder."""
+
+from pydantic import Field, JsonValue
+
+from steel_inventory.model_folder import Card
+from steel_inventory.validation import Record
+
+NETWORK_FILE = "counter.onnx"
+
+
+class Thresholds(Record):
+    """Scores from `suspect` are marked, from `counted` are counted, and from `sure` raise no doubt."""
+
+    suspect: float = Field(0.2, gt=0, lt=1)
+    counted: float = Field(0.45, gt=0, lt=1)
+    sure: float = Field(0.6, gt=0, lt=1)
+
+
+class CounterCard(Card):
+    kind: str = "counter"
+    thresholds: Thresholds
+    photographed_shapes: tuple[str, ...]  # the rest were learned from drawings alone
+    data: str  # sources and their terms
+    training: dict[str, JsonValue]

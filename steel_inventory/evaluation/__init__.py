@@ -1,0 +1,1 @@
+"""Scores of the models on labelled data. Needs no PyTorch."""

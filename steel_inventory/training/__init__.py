@@ -1,0 +1,1 @@
+"""From labelled data to ONNX models. Needs the `train` extra."""

@@ -1,0 +1,60 @@
+"""PyTorch networks as ONNX files that old runtimes load: opset 17, IR 8."""
+
+import io
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime.quantization import quantize_dynamic
+from torch import nn
+
+
+def to_onnx(network: nn.Module, width: int, height: int, any_size: bool = False) -> bytes:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        # The newer exporter starts at opset 18.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        warnings.simplefilter("ignore", torch.jit.TracerWarning)
+        torch.onnx.export(
+            network.cpu().eval(),
+            (torch.zeros(1, 3, height, width),),
+            buffer,  # type: ignore[arg-type]
+            input_names=["image"],
+            output_names=["output"],
+            dynamic_axes={"image": {2: "height", 3: "width"}, "output": {2: "rows", 3: "columns"}}
+            if any_size
+            else None,
+            opset_version=17,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    model.ir_version = 8
+    return bytes(model.SerializeToString())
+
+
+def with_half_size_weights(onnx_file: bytes) -> bytes:
+    """Store weights in 16 bits. The runtime widens them once, on loading."""
+    model = onnx.load_from_string(onnx_file)
+    for tensor in model.graph.initializer:
+        if tensor.data_type == onnx.TensorProto.FLOAT and len(tensor.dims) > 1:
+            name = tensor.name
+            half = onnx.numpy_helper.to_array(tensor).astype(np.float16)
+            tensor.CopyFrom(onnx.numpy_helper.from_array(half, f"{name}.half"))
+            model.graph.node.insert(
+                0, onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
+            )
+    return bytes(model.SerializeToString())
+
+
+def with_int8_products(onnx_file: bytes) -> bytes:
+    """Quantise a transformer's matrix products. Seven-bit weights cannot saturate without VNNI."""
+    with tempfile.TemporaryDirectory() as folder:
+        full, quantised = Path(folder) / "full.onnx", Path(folder) / "quantised.onnx"
+        full.write_bytes(onnx_file)
+        quantize_dynamic(
+            full, quantised, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True
+        )
+        return quantised.read_bytes()
