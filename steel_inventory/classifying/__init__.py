@@ -1,0 +1,1 @@
+"""Identifying the item in a colour and depth pair."""
