@@ -1,0 +1,1 @@
+"""Cameras and lights: real, recorded and simulated."""

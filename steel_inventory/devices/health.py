@@ -1,0 +1,11 @@
+"""How a device is doing, for diagnostics and `doctor`."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Health:
+    level: Literal["ok", "warning", "error"] = "ok"
+    message: str = "ready"
+    values: dict[str, object] = field(default_factory=dict)
