@@ -1,0 +1,100 @@
+"""What the views of one place add up to. Counts of overlapping views are never summed."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from steel_inventory.classifying.result import BARS, EMPTY, UNKNOWN, Classification
+from steel_inventory.counting.result import BarCount
+from steel_inventory.inspection.view import Finding
+
+_MIN_VOTE = 0.6
+_MIN_UNKNOWN_SHARE = 0.25  # of the views that show something; fewer are slivers at a picture's edge
+
+Status = Literal[
+    "counted",  # bars, and nobody needs to check the number
+    "identified",  # an item, but no number
+    "empty",  # the only status whose count is zero
+    "unknown",  # something outside the catalogue
+    "review",  # in doubt: item and count are only a suggestion
+    "manual_check",  # not seen
+    "error",  # a file or message that could not be read
+]
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    status: Status
+    item: str | None = None
+    count: int | None = None
+    reasons: tuple[str, ...] = ()
+
+
+def conclude(findings: Sequence[Finding], failures: Sequence[str] = ()) -> Conclusion:
+    """`failures` name the planned views that are missing: with any, the place counts as not seen."""
+    if failures:
+        return Conclusion("manual_check", reasons=tuple(dict.fromkeys(failures)))
+    item = _vote([finding.classification for finding in findings if finding.classification])
+    counts = [finding.bars for finding in findings if finding.bars]
+    return _with_bars(item, counts) if counts else item
+
+
+def _vote(views: Sequence[Classification]) -> Conclusion:
+    if not views:
+        return Conclusion("manual_check", reasons=("no view was taken",))
+    showing = [view for view in views if view.item != EMPTY]
+    if not showing:
+        doubts = _reasons([view for view in views if view.status != "identified"])
+        return Conclusion("review", EMPTY, None, doubts) if doubts else Conclusion("empty", EMPTY, 0)
+
+    sure = sorted({view.item for view in showing if view.status == "identified" and view.item})
+    if len(sure) > 1:
+        return Conclusion("review", reasons=(f"mixed: {' and '.join(sure)}",))
+    named = [view for view in showing if view.item]
+    unknown = len(showing) - len(named)
+    if not named or (not sure and unknown > len(named)):
+        return Conclusion("unknown", reasons=_reasons([view for view in showing if not view.item]))
+
+    votes: dict[str, float] = defaultdict(float)
+    for view in named:
+        for name, probability in view.probabilities.items():
+            votes[name] += probability / len(named)
+    item = max((name for name in votes if name not in (EMPTY, UNKNOWN)), key=votes.__getitem__)
+    if sure != [item]:
+        return Conclusion("review", item, None, _reasons(named) or ("the views disagree",))
+    if unknown >= _MIN_UNKNOWN_SHARE * len(showing):
+        return Conclusion("review", item, None, (f"mixed: {item}, and something unknown in {unknown} views",))
+    if votes[item] < _MIN_VOTE:
+        return Conclusion("review", item, None, (f"the views give {item} only {votes[item]:.2f}",))
+    return Conclusion("identified", item)
+
+
+def _with_bars(item: Conclusion, counts: Sequence[BarCount]) -> Conclusion:
+    """`counts` are repeated looks at one bundle. A count stands on the counter's own status."""
+    bars = max(counts, key=lambda count: (count.status == "counted", count.count or 0))
+    if bars.count is None:
+        return replace(item, reasons=(*item.reasons, *bars.reasons)) if item.item == BARS else item
+    doubts = [reason for count in counts for reason in count.reasons]
+    if len({count.count for count in counts}) > 1:
+        doubts.append(f"repeated pictures gave {', '.join(str(count.count or 'none') for count in counts)}")
+    if item.item not in (None, BARS, EMPTY):
+        # Insulators seen from above are round too: a doubtful count does not overrule the classifier.
+        if bars.status != "counted":
+            return item
+        if item.status == "identified" or _is_mixed(item):
+            doubts.append(f"mixed: bars were counted, but the classifier sees {item.item}")
+    elif item.status == "empty":
+        doubts.append("the classifier sees an empty place")
+    elif _is_mixed(item):
+        doubts += item.reasons
+    return Conclusion("review" if doubts else "counted", BARS, bars.count, tuple(dict.fromkeys(doubts)))
+
+
+def _is_mixed(item: Conclusion) -> bool:
+    return any(reason.startswith("mixed") for reason in item.reasons)
+
+
+def _reasons(views: Sequence[Classification]) -> tuple[str, ...]:
+    """The first view's reasons stand for the rest, which mostly repeat them."""
+    return views[0].reasons if views else ()

@@ -1,0 +1,39 @@
+"""Putting views to the models."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+
+from steel_inventory.arrays import Array
+from steel_inventory.frames import Frame
+from steel_inventory.inspection.ports import Counter, Identifier
+from steel_inventory.inspection.view import Finding, Task, View
+
+
+@dataclass(frozen=True)
+class Inspector:
+    classifier: Identifier
+    counter: Counter
+
+    def examine(self, view: View, frame: Frame, task: Task) -> Finding:
+        """`frame` is the view's own, as taken or equalised."""
+        if task.focus is not None:
+            frame = _focused(frame, *task.focus)
+        classification = self.classifier.classify(frame)
+        return Finding(
+            view, classification, self.counter.count(frame, task.area) if task.area else None, task
+        )
+
+
+def _focused(frame: Frame, start: float, end: float) -> Frame:
+    """A belt looks the same all along, so repeating the bare belt beside an item hides its neighbours."""
+    width = frame.color.shape[1]
+    left = min(int(start * width), width - 1)
+    right = max(round(end * width), left + 1)
+
+    def painted(picture: Array) -> Array:
+        return cv2.copyMakeBorder(picture[:, left:right], 0, 0, left, width - right, cv2.BORDER_REPLICATE)
+
+    return replace(
+        frame, color=painted(frame.color), depth=None if frame.depth is None else painted(frame.depth)
+    )

@@ -1,0 +1,38 @@
+"""Following items with a light barrier under the cameras."""
+
+import math
+
+from steel_inventory.inspection.transit import Transit
+
+_CLEAR_SEC = 0.15  # a shorter gap is a hole in the item, or contact bounce
+
+
+class PhotoEye:
+    """One beam cannot tell which way an item moves. The belt's speed, if it is published, can."""
+
+    def __init__(self) -> None:
+        self._forward = self._entered_forward = True
+        self._left_forward = True
+        self._transit: Transit | None = None
+        self._clear_since = math.inf
+
+    def on_belt_speed(self, speed: float) -> None:
+        if speed > 0 or speed < 0:
+            self._forward = speed > 0
+
+    def update(self, blocked: bool | None, now: float) -> list[Transit]:
+        """The item in the beam or just gone, if any. `blocked` is None when only time has passed."""
+        gone = []
+        if self._transit is not None and now - self._clear_since >= _CLEAR_SEC:
+            one_way = self._entered_forward == self._left_forward
+            self._transit.travel = (
+                ("forward" if self._left_forward else "backward") if one_way else "backed_out"
+            )
+            gone, self._transit = [self._transit], None
+        if blocked:
+            if self._transit is None:
+                self._transit, self._entered_forward = Transit(), self._forward
+            self._transit.in_position, self._clear_since = True, math.inf
+        elif blocked is not None and self._transit is not None and self._transit.in_position:
+            self._transit.in_position, self._clear_since, self._left_forward = False, now, self._forward
+        return gone + ([self._transit] if self._transit else [])

@@ -1,0 +1,104 @@
+"""The views of one place as they are taken. The models work on them while the next are captured."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from steel_inventory.counting.area import CountingArea
+from steel_inventory.errors import DeviceError, InputError
+from steel_inventory.inspection.capture import Capture, CaptureSettings, capture
+from steel_inventory.inspection.inspector import Inspector
+from steel_inventory.inspection.ports import Camera, Light, Store
+from steel_inventory.inspection.result import Inspection, Subject
+from steel_inventory.inspection.view import Finding, Task, View
+from steel_inventory.quality.gate import GateLimits
+
+
+@dataclass(frozen=True)
+class Station:
+    """Everything that a rig inspects with."""
+
+    cameras: Mapping[str, Camera]
+    light: Light | None
+    limits: GateLimits
+    capture: CaptureSettings
+    inspector: Inspector
+    store: Store
+    counting_areas: Mapping[str, CountingArea] = field(default_factory=dict)  # by camera
+    on_view: Callable[[View], None] = lambda view: None
+    on_inspection: Callable[[Inspection], None] = lambda inspection: None
+
+    def light_off(self) -> None:
+        # A light that does not answer shows in its own diagnostics, and switches itself off in time.
+        with suppress(DeviceError):
+            if self.light is not None:
+                self.light.set_level(0)
+
+
+class Survey:
+    """Creating one stores "started". `finish` stores the one inspection that it ends in."""
+
+    def __init__(self, station: Station, subject: Subject, level: float | None = None) -> None:
+        station.store.begin(subject)
+        self.subject, self.level = subject, level
+        self.failures: list[str] = []
+        self.doubts: list[str] = []
+        self._station = station
+        self._answers: list[tuple[View, Future[Finding] | None]] = []
+        self._models = ThreadPoolExecutor(1)
+        self._models_failed = False
+
+    @property
+    def views_accepted(self) -> int:
+        return sum(view.verdict.accepted for view, _ in self._answers)
+
+    def look(self, cameras: Mapping[str, Camera], may_retry: Callable[[], bool] = lambda: True) -> Capture:
+        """Capture, without yet making the views part of the inspection."""
+        station = self._station
+        taken = capture(cameras, station.light, station.limits, station.capture, self.level, may_retry)
+        if not taken.needs_manual_check:
+            # With the strip off, the next picture would say nothing of what it can add.
+            self.level = max(taken.level, station.capture.first_level / 4)
+        return taken
+
+    def keep(
+        self, taken: Capture, focus: Callable[[View], tuple[float, float] | None] = lambda _: None
+    ) -> None:
+        self.failures += taken.failures
+        for view in taken.views:
+            self._station.on_view(view)
+            task = Task(self._station.counting_areas.get(view.camera), focus(view))
+            self._answers.append(
+                (view, self._models.submit(self._examine, view, task) if view.verdict.accepted else None)
+            )
+
+    def finish(self, subject: Subject | None = None) -> Inspection:
+        """`subject` is the same one with what was learned meanwhile, such as a direction."""
+        findings = []
+        for view, answer in self._answers:
+            try:
+                findings.append(answer.result() if answer else Finding(view))
+            except (DeviceError, InputError) as error:
+                findings.append(Finding(view))
+                self.failures.append(str(error))
+        self._models.shutdown()
+        inspection = Inspection.of(subject or self.subject, findings, self.failures, self.doubts)
+        self._station.store.finish(inspection)
+        self._station.on_inspection(inspection)
+        return inspection
+
+    def abandon(self) -> None:
+        """For an item that backed out of a gateway: nothing passed."""
+        self._models.shutdown(wait=False, cancel_futures=True)
+        self._station.store.abandon(self.subject)
+
+    def _examine(self, view: View, task: Task) -> Finding:
+        # One call that times out is enough: the other views must not each wait for a dead node.
+        if self._models_failed:
+            return Finding(view)
+        try:
+            return self._station.inspector.examine(view, view.equalised, task)
+        except DeviceError:
+            self._models_failed = True
+            raise
