@@ -11,8 +11,8 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from .protocol import REPLY_MARK
+from steel_inventory.errors import InputError
+from steel_inventory.synthetic.protocol import REPLY_MARK
 
 ENVIRONMENT_VARIABLE = "STEEL_INVENTORY_BLENDER"
 START_SCRIPT = Path(__file__).parent / "in_blender" / "start.py"

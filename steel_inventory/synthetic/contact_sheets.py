@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from steel_inventory.errors import InputError
 
 COLUMNS, ROWS = 6, 5
 TILE_WIDTH, TILE_HEIGHT = 320, 180

@@ -8,16 +8,16 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from ..errors import InputError
-from .blender_process import BlenderProcess, find_blender
-from .contact_sheets import write_contact_sheets, write_image
-from .exr import read_passes
-from .protocol import SURFACE_PASS
-from .render_folder import RenderFolder
-from .scenes.dice import Dice
-from .scenes.rig_views import VIEWS_PER_SCENE
-from .sensor import Surface, sense_color, sense_depth
-from .settings import Settings
+from steel_inventory.errors import InputError
+from steel_inventory.synthetic.blender_process import BlenderProcess, find_blender
+from steel_inventory.synthetic.contact_sheets import write_contact_sheets, write_image
+from steel_inventory.synthetic.exr import read_passes
+from steel_inventory.synthetic.protocol import SURFACE_PASS
+from steel_inventory.synthetic.render_folder import RenderFolder
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.rig_views import VIEWS_PER_SCENE
+from steel_inventory.synthetic.sensor import Surface, sense_color, sense_depth
+from steel_inventory.synthetic.settings import Settings
 
 
 def generate(out: Path, settings: Settings, blender: str | None = None) -> int:

@@ -10,9 +10,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from .scenes.rig_views import L515_COLOR
-from .settings import Settings
+from steel_inventory.errors import InputError
+from steel_inventory.synthetic.scenes.rig_views import L515_COLOR
+from steel_inventory.synthetic.settings import Settings
 
 RECORD = "synth.json"
 SCRATCH = ".synth-unfinished"

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .scenes.dice import Dice
-from .scenes.rig_views import L515_COLOR
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.rig_views import L515_COLOR
 
 Image = NDArray[Any]  # NumPy 1.21 cannot spell "any float" at run time.
 

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import InputError
-from .cad_files import CadFile
-from .scenes.loads import BUILT_IN_ITEMS
-from .scenes.rig_views import VIEWS_PER_SCENE
+from steel_inventory.errors import InputError
+from steel_inventory.synthetic.cad_files import CadFile
+from steel_inventory.synthetic.scenes.loads import BUILT_IN_ITEMS
+from steel_inventory.synthetic.scenes.rig_views import VIEWS_PER_SCENE
 
 # Eevee has no denoiser.
 USUAL_SAMPLES = {"cycles": 1, "eevee": 16}

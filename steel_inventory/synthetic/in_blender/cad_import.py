@@ -5,9 +5,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 
-from ...errors import InputError
-from ..scenes.finishes import plain
-from ..scenes.meshes import Part, posed, triangles_of, vertices_of
+from steel_inventory.errors import InputError
+from steel_inventory.synthetic.scenes.finishes import plain
+from steel_inventory.synthetic.scenes.meshes import Part, posed, triangles_of, vertices_of
 
 UNPAINTED = plain((0.5, 0.5, 0.5), 0.5)
 

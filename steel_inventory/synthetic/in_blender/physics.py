@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..scenes.loads import CAMERA_CLEARANCE, Piece
-from ..scenes.meshes import Floats, centred, pose, posed, vertices_of
-from ..scenes.stage import Stage
+from steel_inventory.synthetic.scenes.loads import CAMERA_CLEARANCE, Piece
+from steel_inventory.synthetic.scenes.meshes import Floats, centred, pose, posed, vertices_of
+from steel_inventory.synthetic.scenes.stage import Stage
 
 FRAMES = 45
 _SAMPLES = np.random.default_rng(0).normal(size=(90, 3))

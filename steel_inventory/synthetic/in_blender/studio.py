@@ -6,13 +6,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..protocol import SURFACE_PASS
-from ..scenes.dice import Dice
-from ..scenes.loads import Piece
-from ..scenes.meshes import Floats, pose
-from ..scenes.rig_views import L515_COLOR, Intrinsics, View
-from ..scenes.stage import Stage
-from .workshop import Workshop, float_image
+from steel_inventory.synthetic.in_blender.workshop import Workshop, float_image
+from steel_inventory.synthetic.protocol import SURFACE_PASS
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.loads import Piece
+from steel_inventory.synthetic.scenes.meshes import Floats, pose
+from steel_inventory.synthetic.scenes.rig_views import L515_COLOR, Intrinsics, View
+from steel_inventory.synthetic.scenes.stage import Stage
 
 LED_OFFSET = pose(np.eye(3), [0.0, 0.1, 0.03])
 

@@ -3,9 +3,9 @@
 import numpy as np
 from mathutils.bvhtree import BVHTree
 
-from ..scenes.loads import CAMERA_CLEARANCE, Piece
-from ..scenes.meshes import Floats, Part, Shape, posed, triangles_of, vertices_of
-from ..scenes.rig_views import L515_COLOR, View
+from steel_inventory.synthetic.scenes.loads import CAMERA_CLEARANCE, Piece
+from steel_inventory.synthetic.scenes.meshes import Floats, Part, Shape, posed, triangles_of, vertices_of
+from steel_inventory.synthetic.scenes.rig_views import L515_COLOR, View
 
 LEAST_SHARE = 0.03
 MOST_TOO_CLOSE = 0.15

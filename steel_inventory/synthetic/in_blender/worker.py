@@ -7,18 +7,19 @@ from typing import Any
 
 import bpy
 
-from ...errors import InputError
-from ..cad_files import metres_per_unit
-from ..protocol import REPLY_MARK
-from ..scenes.dice import Dice
-from ..scenes.loads import CadMesh, Piece, draw_load
-from ..scenes.meshes import extent
-from ..scenes.rig_views import VIEWS_PER_SCENE, View
-from ..scenes.stage import Stage, draw_stage
-from .cad_import import read_cad
-from .physics import settle
-from .studio import Studio
-from .visibility import Sight
+from steel_inventory.errors import InputError
+from steel_inventory.synthetic.cad_files import metres_per_unit
+from steel_inventory.synthetic.in_blender.cad_import import read_cad
+from steel_inventory.synthetic.in_blender.physics import settle
+from steel_inventory.synthetic.in_blender.simulation_scenes import bars_in, belt_scene, pallet_scene
+from steel_inventory.synthetic.in_blender.studio import Studio
+from steel_inventory.synthetic.in_blender.visibility import Sight
+from steel_inventory.synthetic.protocol import REPLY_MARK
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.loads import CadMesh, Piece, draw_load
+from steel_inventory.synthetic.scenes.meshes import extent
+from steel_inventory.synthetic.scenes.rig_views import VIEWS_PER_SCENE, View
+from steel_inventory.synthetic.scenes.stage import Stage, draw_stage
 
 STAGE_TRIES = 8
 FEWEST_PIECES_BY_TRY = (1, 3, 7, 14)
@@ -51,6 +52,21 @@ class Worker:
             "pieces": len(pieces),
             "views": {view.name: view.pose.round(5).tolist() for view in views},
         }
+
+    def render_simulation(
+        self, support: str, item: str, seed: int, half: bool, views: str, folder: str
+    ) -> dict[str, Any]:
+        """Renders the views whose names start with `views`, with shapes that training never has."""
+        dice = Dice("simulation", item, seed, holdout=True)
+        if support == "belt":
+            stage, pieces, planned = belt_scene(item, Dice("belt", 3, holdout=True), dice)
+        else:
+            stage, pieces, planned = pallet_scene(item, dice, half)
+        self._studio.dress(stage, pieces, Dice("simulation", support))
+        for view in planned:
+            if view.name.startswith(views):
+                self._studio.render(view, Path(folder) / f"{view.name}.exr")
+        return {"pieces": bars_in(pieces) if item == "bars" else len(pieces)}
 
     def _compose(self, item: str, dice: Dice) -> tuple[Stage, list[Piece], list[View]]:
         """A load that the cameras cannot see is dropped again, so that the load gives way, not the stage."""

@@ -5,11 +5,11 @@ import math
 import bpy
 import numpy as np
 
-from ..protocol import SURFACE_PASS
-from ..scenes.dice import Dice
-from ..scenes.finishes import Finish
-from ..scenes.meshes import Floats, Shape, triangles_of, vertices_of
-from ..scenes.patterns import draw_pattern
+from steel_inventory.synthetic.protocol import SURFACE_PASS
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.finishes import Finish
+from steel_inventory.synthetic.scenes.meshes import Floats, Shape, triangles_of, vertices_of
+from steel_inventory.synthetic.scenes.patterns import draw_pattern
 
 SHARP_EDGE = math.radians(50)
 MATTE_ROUGHNESS = 0.55

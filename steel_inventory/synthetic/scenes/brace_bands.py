@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from . import finishes
-from .dice import Dice
-from .finishes import Finish
-from .meshes import QUARTER_TURN, Shape, arc, cylinder, strap
+from steel_inventory.synthetic.scenes import finishes
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.finishes import Finish
+from steel_inventory.synthetic.scenes.meshes import QUARTER_TURN, Shape, arc, cylinder, strap
 
 BOLT_HOLE = finishes.plain((0.02, 0.02, 0.02), 0.9)
 

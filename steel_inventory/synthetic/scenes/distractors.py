@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from . import finishes
-from .dice import Dice
-from .meshes import QUARTER_TURN, Shape, arc, ball, box, cylinder, lathe, wire
+from steel_inventory.synthetic.scenes import finishes
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.meshes import QUARTER_TURN, Shape, arc, ball, box, cylinder, lathe, wire
 
 
 def distractor(dice: Dice) -> Shape:

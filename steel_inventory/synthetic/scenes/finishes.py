@@ -3,7 +3,7 @@
 import colorsys
 from dataclasses import dataclass, replace
 
-from .dice import Dice
+from steel_inventory.synthetic.scenes.dice import Dice
 
 Triple = tuple[float, float, float]
 

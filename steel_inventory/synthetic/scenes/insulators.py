@@ -2,9 +2,9 @@
 
 import math
 
-from . import finishes
-from .dice import Dice
-from .meshes import QUARTER_TURN, Shape, arc, box, cylinder, lathe, wire
+from steel_inventory.synthetic.scenes import finishes
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.meshes import QUARTER_TURN, Shape, arc, box, cylinder, lathe, wire
 
 
 def insulator(dice: Dice) -> Shape:

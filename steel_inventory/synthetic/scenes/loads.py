@@ -6,14 +6,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import finishes
-from .bar_bundles import bar_bundle
-from .brace_bands import brace_band
-from .dice import Dice
-from .distractors import distractor
-from .insulators import insulator
-from .meshes import QUARTER_TURN, Floats, Indices, Part, Shape, centred, extent, pose, rotation, vertices_of
-from .stage import Stage
+from steel_inventory.synthetic.scenes import finishes
+from steel_inventory.synthetic.scenes.bar_bundles import bar_bundle
+from steel_inventory.synthetic.scenes.brace_bands import brace_band
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.distractors import distractor
+from steel_inventory.synthetic.scenes.insulators import insulator
+from steel_inventory.synthetic.scenes.meshes import (
+    QUARTER_TURN,
+    Floats,
+    Indices,
+    Part,
+    Shape,
+    centred,
+    extent,
+    pose,
+    rotation,
+    vertices_of,
+)
+from steel_inventory.synthetic.scenes.stage import Stage
 
 BUILT_IN_ITEMS = ("insulator", "brace_band", "bars", "empty", "unknown")
 MOST_PIECES = 28

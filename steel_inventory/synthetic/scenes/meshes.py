@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .finishes import Finish
+from steel_inventory.synthetic.scenes.finishes import Finish
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .dice import Dice
+from steel_inventory.synthetic.scenes.dice import Dice
 
 SIZE = 256
 Pattern = NDArray[np.float64]

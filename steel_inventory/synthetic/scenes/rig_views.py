@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .dice import Dice
-from .meshes import QUARTER_TURN, Floats, pose, rotation
-from .supports import Support
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.meshes import QUARTER_TURN, Floats, pose, rotation
+from steel_inventory.synthetic.scenes.supports import Support
 
 DOWN_CAMERAS = 4
 STOPS = 7

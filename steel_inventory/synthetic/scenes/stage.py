@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from . import finishes
-from .dice import Dice
-from .finishes import Triple
-from .meshes import Floats, Shape, box, pose, rotation
-from .patterns import clouds
-from .rig_views import View, candidate_views, rig_views
-from .supports import Support, pallet, support
+from steel_inventory.synthetic.scenes import finishes
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.finishes import Triple
+from steel_inventory.synthetic.scenes.meshes import Floats, Shape, box, pose, rotation
+from steel_inventory.synthetic.scenes.patterns import clouds
+from steel_inventory.synthetic.scenes.rig_views import View, candidate_views, rig_views
+from steel_inventory.synthetic.scenes.supports import Support, pallet, support
 
 
 @dataclass(frozen=True, eq=False)

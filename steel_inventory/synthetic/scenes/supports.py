@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from . import finishes
-from .dice import Dice
-from .finishes import Finish
-from .meshes import QUARTER_TURN, Part, Shape, box, cylinder
+from steel_inventory.synthetic.scenes import finishes
+from steel_inventory.synthetic.scenes.dice import Dice
+from steel_inventory.synthetic.scenes.finishes import Finish
+from steel_inventory.synthetic.scenes.meshes import QUARTER_TURN, Part, Shape, box, cylinder
 
 PALLET_HEIGHT = 0.144
 

@@ -1,0 +1,67 @@
+"""Running one job over many files: results on standard output, and a bad file stops nothing."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from steel_inventory.errors import InputError
+from steel_inventory.files import MARKED_NAME
+from steel_inventory.photos import find_photos
+
+Row = dict[str, Any]
+
+
+def for_each_photo(
+    paths: Sequence[Path],
+    job: Callable[[Path], Row],
+    describe: Callable[[Row], str],
+    as_json: bool,
+    out: Path | None = None,
+) -> int:
+    failed = False
+
+    def refuse(path: Path, error: InputError) -> None:
+        nonlocal failed
+        failed = True
+        message = f"{path}: " + str(error).removeprefix(f"{path}: ")
+        tqdm.write(f"error: {message}", sys.stderr)
+        if as_json:
+            print_line(json.dumps({"file": str(path), "status": "error", "message": message}))
+
+    photos = []
+    for path in paths:
+        try:
+            photos += [photo for photo in find_photos([path]) if photo == path or not _is_output(photo, out)]
+        except InputError as error:
+            refuse(path, error)
+    for photo in tqdm(photos, unit="photo", delay=1, leave=False):
+        start = time.perf_counter()
+        try:
+            row = {"file": str(photo), **job(photo), "seconds": round(time.perf_counter() - start, 3)}
+        except InputError as error:
+            refuse(photo, error)
+        else:
+            print_line(json.dumps(row) if as_json else f"{photo}: {describe(row)}")
+    return int(failed)
+
+
+def print_line(line: str) -> None:
+    tqdm.write(line, sys.stdout)
+    sys.stdout.flush()
+
+
+def with_reasons(text: str, reasons: Sequence[str]) -> str:
+    return f"{text} ({'; '.join(reasons)})" if reasons else text
+
+
+def _is_output(photo: Path, out: Path | None) -> bool:
+    return (
+        out is not None
+        and photo.parent.resolve() == out.resolve()
+        and bool(MARKED_NAME.fullmatch(photo.name))
+    )

@@ -1,0 +1,91 @@
+"""`train`: make a model folder from labelled data."""
+
+import argparse
+import json
+from importlib.util import find_spec
+from pathlib import Path
+
+from steel_inventory.cli.arguments import Commands, add_command, names, positive
+from steel_inventory.errors import InputError
+
+_DEPTH_ENCODINGS = ("normals", "colormap")
+
+
+def add_parser(commands: Commands) -> None:
+    models = commands.add_parser("train", help="train a model; run it again to resume").add_subparsers(
+        metavar="MODEL", required=True
+    )
+    counter = add_command(models, "counter", "train the bar counter on photos with COCO labels", _counter)
+    counter.add_argument("data", type=Path, metavar="COCO", help="annotations.json, or its folder")
+    counter.add_argument(
+        "--no-bars", type=Path, metavar="DIR", help="photos without bars; a third is held out"
+    )
+    counter.add_argument("--steps", type=positive, default=12000, help="default: %(default)s")
+    counter.add_argument("--drawings", type=positive, default=500, help="drawn bundles; default: %(default)s")
+
+    classifier = add_command(
+        models, "classifier", "train the colour and depth networks and their vote", _classifier
+    )
+    option = classifier.add_argument
+    option("data", type=Path, metavar="DIR", help="ITEM/SCENE/NAME_color.* with NAME_depth.png")
+    option(
+        "--renders", type=Path, metavar="DIR", help="train on these first, rank on DIR, then fine-tune on DIR"
+    )
+    option("--test", type=Path, metavar="DIR", help="the test set; default: scenes held out of DIR")
+    option(
+        "--color", type=names, default="densenet121", metavar="A,B", help="to compare; default: %(default)s"
+    )
+    option("--depth", type=names, default="resnet50", metavar="A,B", help="to compare; default: %(default)s")
+    option("--depth-encoding", choices=_DEPTH_ENCODINGS, help="default: compare both")
+    option("--epochs", type=positive, default=6, help="default: %(default)s")
+    option("--fine-tuning-epochs", type=positive, default=6, help="default: %(default)s")
+    option("--folds", type=positive, default=1, help="rank by the mean of this many folds")
+    option(
+        "--size", type=positive, default=224, metavar="PX", help="the input's long side; default: %(default)s"
+    )
+    option("--from-scratch", action="store_true", help="start the pair without ImageNet weights")
+
+    for parser in (counter, classifier):
+        parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the model folder")
+        parser.add_argument(
+            "--credit", default="not stated", help="the data's sources and terms, for the card"
+        )
+        parser.add_argument("--seed", type=int, default=0)
+
+
+def _require_torch() -> None:
+    if not all(find_spec(name) for name in ("torch", "timm", "onnx")):
+        raise InputError("training needs PyTorch: in the checkout, run pip install '.[train]'")
+
+
+def _counter(args: argparse.Namespace) -> int:
+    _require_torch()
+    from steel_inventory.evaluation.coco import read_coco
+    from steel_inventory.photos import find_photos
+    from steel_inventory.training.counter import train_counter
+    from steel_inventory.training.counter_fitting import CounterRecipe
+
+    without_bars = find_photos([args.no_bars]) if args.no_bars else []
+    recipe = CounterRecipe(args.steps, args.drawings, args.seed)
+    card = train_counter(read_coco(args.data), without_bars, args.out, recipe, args.credit)
+    print(json.dumps(card.training, indent=2))
+    return 0
+
+
+def _classifier(args: argparse.Namespace) -> int:
+    _require_torch()
+    from steel_inventory.training.classifier import ClassifierRecipe, train_classifier
+
+    recipe = ClassifierRecipe(
+        color=args.color,
+        depth=args.depth,
+        depth_encodings=(args.depth_encoding,) if args.depth_encoding else ("normals", "colormap"),
+        epochs=args.epochs,
+        fine_tuning_epochs=args.fine_tuning_epochs,
+        folds=args.folds,
+        longest_side=args.size,
+        pretrained=not args.from_scratch,
+        seed=args.seed,
+    )
+    print(train_classifier(args.data, args.renders, args.test, args.out, recipe, args.credit))
+    return 0

@@ -1,0 +1,1 @@
+"""The only code that imports ROS. A node converts messages and calls the core."""

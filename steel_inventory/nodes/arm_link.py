@@ -1,0 +1,54 @@
+"""The arm's topics: its controller, the signals that allow movement, and the stowed heartbeat."""
+
+from typing import Any
+
+from rclpy.duration import Duration
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Bool
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from steel_inventory.devices.image_messages import stamp_ns
+from steel_inventory.inspection.arm import Arm, ArmSettings
+from steel_inventory.msg import Stowed
+from steel_inventory.nodes.base import InventoryNode
+
+
+def connect_arm(node: InventoryNode, settings: ArmSettings) -> Arm:
+    commands = node.create_publisher(JointTrajectory, settings.trajectory_topic, 1)
+    heartbeat = node.create_publisher(Stowed, "~/stowed", 1)
+    last_stamp = 0
+
+    def send(position: float, seconds: float) -> None:
+        point = JointTrajectoryPoint(
+            positions=[position], velocities=[0.0], time_from_start=Duration(seconds=seconds).to_msg()
+        )
+        commands.publish(JointTrajectory(joint_names=[settings.joint], points=[point]))
+
+    arm = Arm(settings, send)
+
+    def on_joint_state(state: Any) -> None:
+        nonlocal last_stamp
+        position = dict(zip(state.name, state.position, strict=False)).get(settings.joint)
+        # A driver that repeats its last reading, stamp and all, has stopped reading.
+        if position is not None and (stamp_ns(state) != last_stamp or not last_stamp):
+            last_stamp = stamp_ns(state)
+            arm.on_position(position)
+
+    def beat() -> None:
+        reason = arm.why_not_stowed()
+        message = Stowed(stowed=not reason, reason=reason)
+        message.header.stamp = node.get_clock().now().to_msg()
+        heartbeat.publish(message)
+
+    # Best effort hears any publisher, and volatile never takes an old latched "parked" for a fresh one.
+    node.create_subscription(JointState, settings.joint_states_topic, on_joint_state, qos_profile_sensor_data)
+    for topic, tell in (
+        (settings.parked_topic, arm.on_parked),
+        (settings.emergency_stop_topic, arm.on_emergency_stop),
+    ):
+        node.create_subscription(
+            Bool, topic, lambda signal, tell=tell: tell(signal.data), qos_profile_sensor_data
+        )
+    node.every(0.1, beat)
+    return arm

@@ -1,0 +1,63 @@
+"""The bar counter as a node."""
+
+from typing import Any
+
+from sensor_msgs.msg import Image
+from visualization_msgs.msg import MarkerArray
+
+from steel_inventory.counting.area import CountingArea
+from steel_inventory.counting.drawing import draw_marks
+from steel_inventory.frames import Frame
+from steel_inventory.msg import BarCount
+from steel_inventory.nodes.base import InventoryNode, run
+from steel_inventory.nodes.calls import serve
+from steel_inventory.nodes.following import follow_topics
+from steel_inventory.nodes.frame_messages import frame_from, image_message
+from steel_inventory.nodes.markers import bar_markers
+from steel_inventory.nodes.result_messages import count_message
+from steel_inventory.rig.cameras import ImageTopics
+from steel_inventory.rig.models import CounterSettings
+from steel_inventory.srv import Count
+from steel_inventory.validation import validated
+
+
+class _Settings(CounterSettings, ImageTopics):
+    area: CountingArea = CountingArea()  # for pictures from the topics
+
+
+class BarCounterNode(InventoryNode):
+    def __init__(self) -> None:
+        super().__init__("bar_counter")
+        settings = self.settings(_Settings, self.rig.counter.model_dump())
+        self._counter = settings.load()
+        self._results = self.create_publisher(BarCount, "~/result", 100)
+        self._pictures = self.create_publisher(Image, "~/marked_image", 5)
+        self._markers = self.create_publisher(MarkerArray, "~/markers", 10)
+        serve(self, Count, "~/count", self._answer)
+        follow_topics(self, settings, lambda frame: self._count(frame, settings.area))
+
+    def _answer(self, request: Any, response: Any) -> None:
+        given = {
+            "region": list(request.region),
+            "depth_window_m": list(request.depth_window_m),
+            "bar_size_px": request.bar_size_px,
+            "shape": request.shape,
+        }
+        area = validated(CountingArea, {name: value for name, value in given.items() if value}, "count")
+        response.result = self._count(frame_from(request.view), area)
+
+    def _count(self, frame: Frame, area: CountingArea) -> Any:
+        result = self._counter.count(frame, area)
+        message = count_message(result, frame)
+        self._results.publish(message)
+        if self._pictures.get_subscription_count():
+            self._pictures.publish(
+                image_message(draw_marks(frame.color, result, area.region), message.header)
+            )
+        if self._markers.get_subscription_count():
+            self._markers.publish(bar_markers(result, frame))
+        return message
+
+
+if __name__ == "__main__":
+    run(BarCounterNode)

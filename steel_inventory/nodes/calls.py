@@ -1,0 +1,72 @@
+"""Service calls with a deadline, and the core's errors carried across them."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.node import Node
+
+from steel_inventory.errors import DeviceError, EndOfInput, InputError
+from steel_inventory.msg import Outcome
+
+_ERRORS: dict[int, type[Exception]] = {
+    Outcome.BAD_INPUT: InputError,
+    Outcome.DEVICE_FAULT: DeviceError,
+    Outcome.END_OF_INPUT: EndOfInput,
+}
+
+
+def serve(node: Node, service_type: Any, name: str, answer: Callable[[Any, Any], None]) -> None:
+    """`answer` fills in the response, or raises one of the core's errors for the caller."""
+
+    def callback(request: Any, response: Any) -> Any:
+        try:
+            answer(request, response)
+        except (InputError, DeviceError, EndOfInput, OSError) as error:
+            code = next(
+                (code for code, kind in _ERRORS.items() if isinstance(error, kind)), Outcome.DEVICE_FAULT
+            )
+            response.outcome = Outcome(code=code, message=str(error).encode(errors="replace").decode())
+        return response
+
+    node.create_service(service_type, name, callback, callback_group=MutuallyExclusiveCallbackGroup())
+
+
+class Caller:
+    """For use from a worker thread. Deadlines run on the steady clock, whatever a bag does to ROS time."""
+
+    def __init__(self, node: Node, service_type: Any, name: str, timeout_sec: float) -> None:
+        self._client = node.create_client(service_type, name, callback_group=MutuallyExclusiveCallbackGroup())
+        self._timeout_sec = timeout_sec
+        self.name = name
+
+    def is_ready(self) -> bool:
+        return bool(self._client.service_is_ready())
+
+    def __call__(self, request: Any) -> Any:
+        deadline = time.monotonic() + self._timeout_sec
+        if not self._client.wait_for_service(self._timeout_sec):
+            raise DeviceError(f"{self.name} is not offered; check that its node runs")
+        answered = threading.Event()
+        future = self._client.call_async(request)
+        future.add_done_callback(lambda _: answered.set())
+        if not answered.wait(max(deadline - time.monotonic(), self._timeout_sec / 2)):
+            self._client.remove_pending_request(future)
+            raise DeviceError(
+                f"{self.name} did not answer within {self._timeout_sec:g} s; check that its node runs"
+            )
+        response = future.result()
+        if response.outcome.code != Outcome.OK:
+            raise _ERRORS[response.outcome.code](response.outcome.message)
+        return response
+
+
+def wait_until_offered(callers: list[Caller], timeout_sec: float, stopping: threading.Event) -> list[str]:
+    """The names of the services that are still absent."""
+    deadline = time.monotonic() + timeout_sec
+    while True:
+        absent = [caller.name for caller in callers if not caller.is_ready()]
+        if not absent or time.monotonic() > deadline or stopping.wait(0.1):
+            return absent

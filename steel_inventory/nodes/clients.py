@@ -1,0 +1,63 @@
+"""Other nodes, behind the protocols that the core uses."""
+
+import time
+
+from rclpy.node import Node
+
+from steel_inventory.arrays import Depth
+from steel_inventory.classifying.result import Classification
+from steel_inventory.counting.area import CountingArea
+from steel_inventory.counting.result import BarCount
+from steel_inventory.devices.image_messages import depth_from
+from steel_inventory.frames import Frame
+from steel_inventory.nodes.calls import Caller
+from steel_inventory.nodes.frame_messages import frame_from, view_message
+from steel_inventory.nodes.result_messages import classification_from, count_from
+from steel_inventory.srv import Classify, Count, Grab, Peek, SetLevel
+
+MODEL_TIMEOUT_SEC = 30.0
+_LIGHT_TIMEOUT_SEC = 5.0
+
+
+class CameraClient:
+    def __init__(self, node: Node, camera: str, timeout_sec: float) -> None:
+        self.call = Caller(node, Grab, f"{camera}/grab", timeout_sec)
+        self._peek = Caller(node, Peek, f"{camera}/peek", timeout_sec)
+
+    def grab(self, not_before: float) -> Frame:
+        # A delay needs no shared clock, and time in transit can only make the frame later than asked.
+        return frame_from(self.call(Grab.Request(delay_sec=not_before - time.monotonic())).view)
+
+    def peek(self) -> Depth:
+        return depth_from(self._peek(Peek.Request()).depth)
+
+
+class LightClient:
+    def __init__(self, node: Node, light: str = "light") -> None:
+        self.call = Caller(node, SetLevel, f"{light}/set_level", _LIGHT_TIMEOUT_SEC)
+
+    def set_level(self, level: float) -> None:
+        self.call(SetLevel.Request(level=float(level)))
+
+
+class ClassifierClient:
+    def __init__(self, node: Node) -> None:
+        self.call = Caller(node, Classify, "classifier/classify", MODEL_TIMEOUT_SEC)
+
+    def classify(self, frame: Frame) -> Classification:
+        return classification_from(self.call(Classify.Request(view=view_message(frame))).result)
+
+
+class CounterClient:
+    def __init__(self, node: Node) -> None:
+        self.call = Caller(node, Count, "bar_counter/count", MODEL_TIMEOUT_SEC)
+
+    def count(self, frame: Frame, area: CountingArea) -> BarCount:
+        request = Count.Request(
+            view=view_message(frame),
+            region=list(area.region or ()),
+            depth_window_m=list(area.depth_window_m or ()),
+            bar_size_px=area.bar_size_px or 0.0,
+            shape=area.shape or "",
+        )
+        return count_from(self.call(request).result)

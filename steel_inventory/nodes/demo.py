@@ -1,0 +1,70 @@
+"""A stock-take by the simulated AGV or, given photos, a count of their bars, through the nodes."""
+
+import argparse
+import json
+import math
+import os
+import random
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from steel_inventory.errors import DeviceError
+from steel_inventory.inspection.report import describe
+from steel_inventory.nodes.demo_fleet import take_stock
+from steel_inventory.rig.demo_report import print_table, save_overview
+from steel_inventory.rig.graph import replay_nodes, rig_nodes
+from steel_inventory.rig.processes import NodeProcesses
+
+_RIG_FILE = Path(__file__).resolve().parents[2] / "config" / "sim_agv.yaml"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/demo", description=__doc__)
+    parser.add_argument("photos", nargs="*", type=Path, metavar="PHOTO")
+    parser.add_argument("--out", type=Path, default=Path("demo-output"), metavar="DIR")
+    args = parser.parse_args()
+    args.out.mkdir(parents=True, exist_ok=True)
+    out = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d_%H-%M-%S_"), dir=args.out))
+    # A domain of its own keeps the demo away from any other ROS on this computer.
+    os.environ |= {
+        "ROS_DOMAIN_ID": str(random.randrange(1, 100)),
+        "ROS_LOG_DIR": str(out.absolute() / "logs"),
+    }
+    log_path = out / "nodes.log"
+    print(f"Starting the nodes (log: {log_path})", file=sys.stderr)
+    try:
+        with log_path.open("wb") as log, closing(NodeProcesses(os.environ, log)) as nodes:
+            return _count_photos(args.photos, nodes, out) if args.photos else _stock_take(nodes, out)
+    except DeviceError as error:
+        sys.exit(f"{log_path.read_text()}error: {error}")
+    except KeyboardInterrupt:
+        return 130
+
+
+def _stock_take(nodes: NodeProcesses, out: Path) -> int:
+    nodes.start(rig_nodes(_RIG_FILE, data_folder=out))
+    take_stock(nodes)
+    records = sorted(out.rglob("inspection.json"), key=lambda path: json.loads(path.read_bytes())["stamp_ns"])
+    print_table(records)
+    print(f"\nOverview: {save_overview(records, out)}\nEvery view: {records[0].parents[1]}")
+    return 0
+
+
+def _count_photos(photos: list[Path], nodes: NodeProcesses, out: Path) -> int:
+    nodes.start(replay_nodes({"type": "photos", "paths": [str(path.absolute()) for path in photos]}, out=out))
+    name, status = nodes.first_to_exit(math.inf) or ("", 1)
+    results = out / "inspections.jsonl"
+    if name != "replay" or not results.exists():
+        raise DeviceError(f"the {name} node failed")
+    for row in map(json.loads, results.read_text().splitlines()):
+        print(describe(row))
+        for view in row["views"]:
+            print(f"  gate: {'; '.join(view['gate']['reasons']) or 'accepted'}\n  picture: {view['marked']}")
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,64 @@
+"""What a rig publishes for everyone else."""
+
+import json
+from collections.abc import Iterable
+
+from rclpy.duration import Duration
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import String
+
+from steel_inventory import msg
+from steel_inventory.devices.bag_topics import RECORDS_TOPIC
+from steel_inventory.inspection.report import as_row
+from steel_inventory.inspection.result import Inspection
+from steel_inventory.inspection.view import View
+from steel_inventory.nodes.frame_messages import camera_info, header_of, image_message
+from steel_inventory.nodes.result_messages import inspection_message
+
+INSPECTIONS_QOS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_PAIR_TOPICS = {
+    "color/image_raw": Image,
+    "color/camera_info": CameraInfo,
+    "aligned_depth_to_color/image_raw": Image,
+    "aligned_depth_to_color/camera_info": CameraInfo,
+}
+
+
+class Outputs:
+    def __init__(self, node: Node, cameras: Iterable[str]) -> None:
+        self._inspections = node.create_publisher(msg.Inspection, "inspections", INSPECTIONS_QOS)
+        self._records = node.create_publisher(String, RECORDS_TOPIC, 100)
+        self._pairs = {
+            camera: [
+                node.create_publisher(kind, f"{camera}/{topic}", 10) for topic, kind in _PAIR_TOPICS.items()
+            ]
+            for camera in cameras
+        }
+
+    def publish_if_accepted(self, view: View) -> None:
+        color, color_info, depth, depth_info = self._pairs[view.camera]
+        if not view.verdict.accepted:
+            return
+        frame = view.frame
+        color_info.publish(camera_info(frame))
+        if color.get_subscription_count():
+            color.publish(image_message(view.equalised.color, header_of(frame)))
+        if frame.depth is not None:
+            depth_info.publish(camera_info(frame))
+            if depth.get_subscription_count():
+                depth.publish(image_message(frame.depth, header_of(frame)))
+
+    def publish(self, inspection: Inspection) -> None:
+        self._inspections.publish(inspection_message(inspection))
+        self._records.publish(String(data=json.dumps(as_row(inspection))))
+
+    def flush(self) -> None:
+        """Give subscribers a moment to receive the last messages before the node exits."""
+        for publisher in (
+            self._inspections,
+            self._records,
+            *(each for pair in self._pairs.values() for each in pair),
+        ):
+            publisher.wait_for_all_acked(Duration(seconds=2))

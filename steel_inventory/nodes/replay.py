@@ -1,0 +1,70 @@
+"""The rig for recorded frames: it asks the camera node for each in turn, and exits after the last."""
+
+import json
+from contextlib import closing
+from dataclasses import replace
+
+from steel_inventory.devices.bag import Bag
+from steel_inventory.errors import DeviceError
+from steel_inventory.files import new_file
+from steel_inventory.inspection.inspector import Inspector
+from steel_inventory.inspection.replay import replay
+from steel_inventory.inspection.report import describe, report
+from steel_inventory.nodes.base import InventoryNode, run
+from steel_inventory.nodes.calls import wait_until_offered
+from steel_inventory.nodes.clients import MODEL_TIMEOUT_SEC, CameraClient, ClassifierClient, CounterClient
+from steel_inventory.nodes.outputs import Outputs
+from steel_inventory.quality.gate import GateLimits
+from steel_inventory.validation import Record, SettingsPath
+
+_START_SEC = 120.0
+
+
+class _Settings(Record):
+    gate: GateLimits
+    out: SettingsPath | None = None  # for marked pictures and inspections.jsonl
+    bag: SettingsPath | None = None  # the camera's, to read a rig's records from
+
+
+class ReplayNode(InventoryNode):
+    def __init__(self) -> None:
+        super().__init__("replay")
+        self._settings = self.settings(_Settings, {"gate": self.rig.gate.model_dump()})
+        self._camera = CameraClient(self, "camera", MODEL_TIMEOUT_SEC)
+        self._classifier, self._counter = ClassifierClient(self), CounterClient(self)
+        self._outputs = Outputs(self, ["camera"])
+        self.in_background(self._replay)
+
+    def _replay(self) -> None:
+        callers = [self._camera.call, self._classifier.call, self._counter.call]
+        absent = wait_until_offered(callers, _START_SEC, self.stopping)
+        if self.stopping.is_set():
+            return
+        if absent:
+            raise DeviceError(f"{', '.join(absent)} did not start within {_START_SEC:g} s")
+        out = self._settings.out
+        rows = new_file(out, "inspections", ".jsonl") if out else None
+        records = []
+        if self._settings.bag:
+            with closing(Bag(self._settings.bag)) as bag:
+                records = bag.records()
+        inspector = Inspector(self._classifier, self._counter)
+        for inspection in replay(self._camera, self._settings.gate, inspector, records):
+            for finding in inspection.findings:
+                self._outputs.publish_if_accepted(replace(finding.view, camera="camera"))
+            self._outputs.publish(inspection)
+            row = report(inspection, out)
+            self.get_logger().info(describe(row))
+            if rows is not None:
+                with rows.open("a") as file:
+                    print(json.dumps(row), file=file)
+            if inspection.conclusion.status == "error":
+                self.exit_status = 1
+            if self.stopping.is_set():
+                break
+        self._outputs.flush()
+        self.stopping.set()
+
+
+if __name__ == "__main__":
+    run(ReplayNode)

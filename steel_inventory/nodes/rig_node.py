@@ -1,0 +1,65 @@
+"""What the sweep, the gateway and the hand-placed frame share: a station made of other nodes."""
+
+from steel_inventory.counting.area import CountingArea
+from steel_inventory.errors import InputError
+from steel_inventory.inspection.folder_store import FolderStore
+from steel_inventory.inspection.inspector import Inspector
+from steel_inventory.inspection.report import as_row, describe
+from steel_inventory.inspection.result import Inspection
+from steel_inventory.inspection.survey import Station
+from steel_inventory.nodes.base import InventoryNode
+from steel_inventory.nodes.calls import wait_until_offered
+from steel_inventory.nodes.clients import CameraClient, ClassifierClient, CounterClient, LightClient
+from steel_inventory.nodes.outputs import Outputs
+from steel_inventory.rig.file import Rig
+
+_START_SEC = 60.0
+_TRANSPORT_SEC = 3.0
+
+
+class RigNode(InventoryNode):
+    executor_threads = 4
+
+    def __init__(self, name: str, kind: str) -> None:
+        super().__init__(name)
+        if self.rig.kind != kind or not self.rig.cameras:
+            raise InputError(f"{name} needs a rig_file with cameras and `kind: {kind}`")
+        rig = self.rig = self.settings(Rig, self.rig.model_dump())
+        timeout_sec = rig.capture.grab_timeout_sec + _TRANSPORT_SEC
+        self.cameras = {camera.name: CameraClient(self, camera.name, timeout_sec) for camera in rig.cameras}
+        light = LightClient(self) if rig.light else None
+        classifier, counter = ClassifierClient(self), CounterClient(self)
+        self._callers = [
+            client.call for client in (*self.cameras.values(), light, classifier, counter) if client
+        ]
+        self._outputs = Outputs(self, self.cameras)
+        store = FolderStore(rig.own_folder / "records")
+        areas: dict[str, CountingArea] = {}
+        if rig.counting:
+            areas[rig.counting.camera] = CountingArea(**rig.counting.model_dump(exclude={"camera"}))
+        self.station = Station(
+            cameras=self.cameras,
+            light=light,
+            limits=rig.gate,
+            capture=rig.capture,
+            inspector=Inspector(classifier, counter),
+            store=store,
+            counting_areas=areas,
+            on_view=self._outputs.publish_if_accepted,
+            on_inspection=self._announce,
+        )
+        for inspection in store.close_interrupted():
+            self._announce(inspection)
+
+    def wait_for_other_nodes(self) -> None:
+        """Work goes on without those that are late: their failures then end in manual checks."""
+        absent = wait_until_offered(self._callers, _START_SEC, self.stopping)
+        if absent and not self.stopping.is_set():
+            self.get_logger().error(f"starting without {', '.join(absent)}")
+
+    def make_safe(self) -> None:
+        self._outputs.flush()
+
+    def _announce(self, inspection: Inspection) -> None:
+        self._outputs.publish(inspection)
+        self.get_logger().info(describe(as_row(inspection)))

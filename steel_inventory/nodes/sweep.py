@@ -1,0 +1,109 @@
+"""The AGV's rig: the Sweep action."""
+
+import threading
+import time
+from typing import Any
+
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.callback_groups import MutuallyExclusiveCallbackGroup, ReentrantCallbackGroup
+from std_srvs.srv import Trigger
+
+from steel_inventory.action import Sweep
+from steel_inventory.errors import DeviceError
+from steel_inventory.inspection.result import Inspection, Subject
+from steel_inventory.inspection.sweep import sweep
+from steel_inventory.nodes.arm_link import connect_arm
+from steel_inventory.nodes.base import run
+from steel_inventory.nodes.result_messages import inspection_message
+from steel_inventory.nodes.rig_node import RigNode
+
+_REPLY_SEC = 0.3
+
+
+class SweepNode(RigNode):
+    def __init__(self) -> None:
+        super().__init__("sweep", kind="agv")
+        self._arm = connect_arm(self, self.rig.arm)
+        self._busy = threading.Lock()
+        self.create_service(Trigger, "~/reset", self._reset, callback_group=MutuallyExclusiveCallbackGroup())
+        self.in_background(self._offer_action)
+
+    def make_safe(self) -> None:
+        # A running sweep sees `stopping`, retracts and stores its inspection, all within deadlines.
+        if self._busy.locked():
+            with self._busy:
+                time.sleep(_REPLY_SEC)
+        super().make_safe()
+
+    def _offer_action(self) -> None:
+        """The action appears only when the rig can work, so a client's wait for it means something."""
+        self.wait_for_other_nodes()
+        self._server = ActionServer(
+            self,
+            Sweep,
+            "sweep",
+            self._execute,
+            goal_callback=self._accept,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+            callback_group=ReentrantCallbackGroup(),
+        )
+        self.executor.wake()
+        self.get_logger().info("ready for goals")
+
+    def _accept(self, goal: Any) -> Any:
+        if not goal.location.strip():
+            self.get_logger().warning("a goal without a location was rejected")
+        elif self.stopping.is_set() or not self._busy.acquire(blocking=False):
+            self.get_logger().warning(f"the goal for {goal.location} was rejected: the rig is busy")
+        else:
+            return GoalResponse.ACCEPT
+        return GoalResponse.REJECT
+
+    def _execute(self, goal: Any) -> Any:
+        plan, subject = self.rig.plan, Subject("sweep", goal.request.location, time.time_ns())
+
+        def why_stop() -> str:
+            return (
+                "cancelled"
+                if goal.is_cancel_requested
+                else "the rig was stopped"
+                if self.stopping.is_set()
+                else ""
+            )
+
+        def progress(stops_done: int, views_accepted: int) -> None:
+            goal.publish_feedback(
+                Sweep.Feedback(stops_done=stops_done, stops=len(plan), views_accepted=views_accepted)
+            )
+
+        try:
+            inspection = sweep(self.station, self._arm, plan, subject, why_stop, progress)
+        except OSError as error:
+            inspection = Inspection.of(subject, [], [f"the inspection could not be stored: {error}"])
+            self.get_logger().error(inspection.conclusion.reasons[0])
+        finally:
+            self._busy.release()
+        if inspection.conclusion.status != "manual_check":
+            goal.succeed()
+        elif goal.is_cancel_requested:
+            goal.canceled()
+        else:
+            goal.abort()
+        return Sweep.Result(inspection=inspection_message(inspection))
+
+    def _reset(self, _: Any, response: Any) -> Any:
+        if self.stopping.is_set() or not self._busy.acquire(blocking=False):
+            response.message = "the rig is busy"
+            return response
+        try:
+            self._arm.reset()
+            response.success, response.message = True, "the arm is stowed"
+        except DeviceError as error:
+            response.message = str(error)
+        finally:
+            self._busy.release()
+        return response
+
+
+if __name__ == "__main__":
+    run(SweepNode)

@@ -1,0 +1,68 @@
+"""The rig file's cameras."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from steel_inventory.devices.realsense.settings import L515Settings, RecordingSettings
+from steel_inventory.validation import Record, SettingsPath
+
+RosName = Annotated[str, Field(pattern=r"^[A-Za-z](_?[A-Za-z0-9])*$")]
+
+
+class ImageTopics(Record):
+    color_topic: str = ""
+    depth_topic: str = ""  # aligned to colour; leave it out to work on colour alone
+    info_topic: str = ""
+    slop_sec: float = Field(0.02, gt=0, le=1)  # how far a pair's stamps may differ
+
+
+class TopicSource(ImageTopics):
+    type: Literal["topics"]
+    color_topic: str = Field(min_length=1)
+    latency_sec: float = Field(0.15, ge=0, le=2)  # from the start of an exposure to its message's arrival
+
+
+class BagSource(Record):
+    type: Literal["bag"]
+    path: SettingsPath
+
+
+class PhotoSource(Record):
+    type: Literal["photos"]
+    paths: tuple[SettingsPath, ...] = Field(min_length=1)
+
+
+class SimulatedSource(Record):
+    type: Literal["simulated"]
+
+
+class Mount(Record):
+    """Where the colour lens sits: x forward along its axis, z up (REP 103)."""
+
+    parent_frame: str = Field(min_length=1)
+    xyz_m: tuple[float, float, float] = (0.0, 0.0, 0.0)
+    rpy_rad: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+
+class CameraSettings(Record):
+    name: RosName
+    looks: Literal["down", "front"] = "down"
+    source: L515Settings | RecordingSettings | TopicSource | BagSource | PhotoSource | SimulatedSource = (
+        Field(discriminator="type")
+    )
+    mount: Mount | None = None
+
+    @property
+    def optical_frame(self) -> str:
+        return f"{self.name}_color_optical_frame"
+
+    @model_validator(mode="after")
+    def _does_not_hear_itself(self) -> "CameraSettings":
+        source = self.source
+        if (
+            isinstance(source, TopicSource)
+            and source.color_topic.strip("/") == f"{self.name}/color/image_raw"
+        ):
+            raise ValueError(f"the rig itself publishes {source.color_topic}; give this camera another name")
+        return self

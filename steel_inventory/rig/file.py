@@ -1,0 +1,99 @@
+"""One YAML file describes a rig. The nodes, `doctor` and the command line read it the same way."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Literal
+
+from platformdirs import user_data_path
+from pydantic import Field, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from steel_inventory.counting.area import CountingArea
+from steel_inventory.devices.realsense.settings import L515Settings
+from steel_inventory.errors import InputError
+from steel_inventory.inspection.arm import ArmSettings
+from steel_inventory.inspection.capture import CaptureSettings
+from steel_inventory.inspection.gateway import GatewaySettings
+from steel_inventory.quality.gate import GateLimits
+from steel_inventory.rig.cameras import CameraSettings, RosName
+from steel_inventory.rig.light import LightSettings
+from steel_inventory.rig.models import ClassifierSettings, CounterSettings
+from steel_inventory.validation import Record, SettingsPath, validated
+
+_NODE_NAMES = ("bar_counter", "classifier", "gateway", "light", "manual_rig", "simulator", "sweep")
+
+
+class Counting(CountingArea):
+    camera: str
+
+
+class ManualSettings(Record):
+    stops: int = Field(7, ge=1, le=100)
+
+
+class Rig(Record):
+    kind: Literal["agv", "gateway", "manual_rig"] = "agv"
+    name: RosName = "rig"
+    data_folder: SettingsPath | None = None  # for records and collected pairs
+    cameras: tuple[CameraSettings, ...] = ()
+    light: LightSettings | None = None
+    gate: GateLimits = GateLimits()
+    capture: CaptureSettings = CaptureSettings()
+    counting: Counting | None = None
+    classifier: ClassifierSettings = ClassifierSettings()
+    counter: CounterSettings = CounterSettings()
+    arm: ArmSettings = ArmSettings()
+    gateway: GatewaySettings = GatewaySettings()
+    manual_rig: ManualSettings = ManualSettings()
+
+    @property
+    def is_simulated(self) -> bool:
+        return any(camera.source.type == "simulated" for camera in self.cameras)
+
+    @property
+    def own_folder(self) -> Path:
+        """Simulated results are kept apart from the real ones, wherever those go."""
+        folder = self.data_folder or user_data_path("steel_inventory")
+        return folder / ("simulated_rigs" if self.is_simulated else "rigs") / self.name
+
+    @property
+    def plan(self) -> list[list[str]]:
+        """The cameras of each stop. Front cameras look once, from the first."""
+        stops = len(self.arm.stops_m) if self.kind == "agv" else self.manual_rig.stops
+        return [[c.name for c in self.cameras if c.looks == "down" or stop == 0] for stop in range(stops)]
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "Rig":
+        names = [camera.name for camera in self.cameras]
+        serials = [c.source.serial.lower() for c in self.cameras if isinstance(c.source, L515Settings)]
+        for what, values in (("name", [*names, *_NODE_NAMES]), ("serial", serials)):
+            for value, uses in Counter(values).items():
+                if uses > 1:
+                    raise ValueError(f"cameras: the {what} {value} is taken")
+        counting = self.counting.camera if self.counting else ""
+        for key, name in (("counting.camera", counting), ("gateway.watch_camera", self.gateway.watch_camera)):
+            if name and name not in names:
+                raise ValueError(f"{key}: {name} is not one of the cameras ({', '.join(names)})")
+        if names and self.kind != "gateway":
+            if not all(self.plan):
+                raise ValueError("cameras: a rig with several stops needs a camera that looks down")
+            if sum(counting in cameras for cameras in self.plan) > 1:
+                raise ValueError(
+                    f"counting.camera: {counting} moves from stop to stop; it must look to the front"
+                )
+        return self
+
+
+def read_rig(path: Path | None) -> Rig:
+    """The defaults, without a file."""
+    if path is None:
+        return Rig()
+    try:
+        # Every value is read as text and typed by its setting, so that a serial number keeps its zeros.
+        values = YAML(typ="base").load(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except YAMLError as error:
+        raise InputError(f"{path}: {' '.join(str(error).partition('To suppress')[0].split())}") from error
+    return validated(Rig, values or {}, path)

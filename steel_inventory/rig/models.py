@@ -1,0 +1,23 @@
+"""The rig file's settings for the two models."""
+
+from pathlib import Path
+
+from steel_inventory.classifying.classifier import Classifier
+from steel_inventory.classifying.vote import VoteSettings
+from steel_inventory.counting.counter import BarCounter
+from steel_inventory.runtime import RuntimeSettings
+from steel_inventory.validation import SettingsPath
+
+
+class ClassifierSettings(VoteSettings, RuntimeSettings):
+    model: SettingsPath | None = None
+
+    def load(self, model: Path | None = None) -> Classifier:
+        return Classifier(model or self.model, vote=self, runtime=self)
+
+
+class CounterSettings(RuntimeSettings):
+    model: SettingsPath | None = None
+
+    def load(self) -> BarCounter:
+        return BarCounter.load(self.model, runtime=self)

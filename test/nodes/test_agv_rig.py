@@ -1,0 +1,148 @@
+import signal
+import subprocess
+
+import pytest
+from action_msgs.msg import GoalStatus
+from sensor_msgs.msg import JointState
+from std_srvs.srv import Trigger
+
+from steel_inventory.devices.simulated.pictures import places
+from steel_inventory.msg import Stowed
+from steel_inventory.rig.graph import rig_nodes
+from support.fleet import Fleet, Recorder, simulate
+from support.ros import ROOT
+from support.station import stored
+
+SIM_AGV = ROOT / "config/sim_agv.yaml"
+
+
+def summary(rows):
+    return [
+        (row["id"], row["location"], row["status"], row["item"], row["count"], row["reasons"]) for row in rows
+    ]
+
+
+def test_a_stock_take_matches_the_truth_and_its_bag_replays_to_the_same_inspections(ros, cli, tmp_path):
+    recorder = Recorder(ros, SIM_AGV)
+    ros.nodes.start(rig_nodes(SIM_AGV, data_folder=tmp_path))
+    fleet = Fleet(ros)
+    results = {location: fleet.sweep(location) for location in places()}
+
+    statuses = ["counted", "identified", "identified", "identified", "empty", "manual_check"]
+    assert [result.status for result in results.values()] == statuses
+    for location, result in list(results.items())[:-1]:
+        truth = places()[location]
+        assert (result.item, result.count) == (truth.item, -1 if truth.count is None else truth.count)
+        assert [finding.verdict.accepted for finding in result.findings] == [True] * 29
+    assert "empty" in {finding.classification.item for finding in results["A-03"].findings}
+    assert (results["B-03"].count, "too dark" in results["B-03"].reasons[0]) == (-1, True)
+    assert [row["id"] for row in stored(tmp_path)] == [result.id for result in results.values()]
+
+    ros.wait_for(
+        lambda: (recorder.count("records"), recorder.count("image_raw")) == (6, 2 * 5 * 29), "the recording"
+    )
+    assert summary(cli("replay", recorder.write(tmp_path / "bag"), "--json").rows) == summary(
+        stored(tmp_path)
+    )
+    partial = recorder.write(tmp_path / "partial", keep=lambda topic: "down_" not in topic)
+    assert {row["status"] for row in cli("replay", partial, "--json").rows} == {"manual_check"}
+
+
+@pytest.fixture
+def small_rig(tmp_path):
+    path = tmp_path / "rig.yaml"
+    path.write_text(
+        f"""
+        data_folder: {tmp_path}
+        cameras: [{{name: down, source: {{type: simulated}}}}]
+        light: {{dimmer: {{type: simulated}}}}
+        gate: {{max_brisque: 45}}
+        arm: {{stops_m: [0.3, 1.2], speed_m_per_sec: 0.5, fresh_sec: 2, stall_sec: 2}}
+        """
+    )
+    return path
+
+
+def test_goals_cancels_faults_and_restarts(ros, small_rig, tmp_path):
+    joints, beats = ros.collect(JointState, "joint_states"), ros.collect(Stowed, "sweep/stowed")
+    nodes = rig_nodes(small_rig)
+    ros.nodes.start(nodes)
+    fleet = Fleet(ros)
+
+    def arm_is(position):
+        seen = len(joints)
+        return ros.wait_for(lambda: joints[seen:]) and joints[-1].position[0] == pytest.approx(
+            position, abs=0.01
+        )
+
+    def start_sweep():
+        goal = fleet.send("A-01")
+        ros.wait_for(lambda: fleet.feedback, "progress")
+        return goal
+
+    assert "no fresh AGV parked signal" in fleet.sweep("A-01", ["not_parked"]).reasons[0]
+    assert "down: the simulated camera is unplugged" in fleet.sweep("A-01", ["unplugged:down"]).reasons
+    simulate(ros)
+    assert not fleet.send(" ").accepted
+
+    goal = start_sweep()
+    assert (fleet.feedback[0].stops_done, fleet.feedback[0].stops, fleet.feedback[0].views_accepted) == (
+        1,
+        2,
+        1,
+    )
+    goal.cancel_goal_async()
+    assert (fleet.result(goal).status, arm_is(0)) == (GoalStatus.STATUS_CANCELED, True)
+
+    goal = start_sweep()
+    simulate(ros, faults=["arm_stalled"])
+    assert not fleet.send("A-02").accepted
+    stalled = fleet.result(goal)
+    assert (stalled.status, "stalled" in stalled.result.inspection.reasons[0]) == (
+        GoalStatus.STATUS_ABORTED,
+        True,
+    )
+    assert "call the reset service" in fleet.sweep("A-01").reasons[0]
+    assert not arm_is(0)
+    assert ros.call(Trigger, "sweep/reset").success
+    ros.wait_for(lambda: beats[-1].stowed)
+
+    start_sweep()
+    ros.nodes.running["sweep"].kill()
+    ros.nodes.start(nodes[:1])
+    ros.wait_for(lambda: "found out" in beats[-1].reason, "the restarted node to find the arm out")
+    ros.wait_for(lambda: arm_is(1.2))
+    assert ros.call(Trigger, "sweep/reset").success
+
+    fleet = Fleet(ros)
+    ros.wait_for(lambda: ros.log.count("ready for goals") == 2)
+    start_sweep()
+    for name, process in ros.nodes.running.items():
+        if name != "simulator":
+            process.send_signal(signal.SIGINT)
+    assert (ros.exit_status("sweep"), arm_is(0)) == (0, True)
+
+    reasons = [row["reasons"][0] for row in stored(tmp_path)]
+    expected = [
+        "parked",
+        "unplugged",
+        "cancelled",
+        "stalled",
+        "reset service",
+        "interrupted",
+        "the rig was stopped",
+    ]
+    assert all(part in reason for part, reason in zip(expected, reasons, strict=True))
+    out_at = [(j.header.stamp.sec + j.header.stamp.nanosec / 1e9) for j in joints if j.position[0] > 0.02]
+    stowed_at = [(b.header.stamp.sec + b.header.stamp.nanosec / 1e9) for b in beats if b.stowed]
+    assert stowed_at and min(abs(one - other) for one in out_at for other in stowed_at) > 0.02
+
+
+def test_the_demo_ends_with_a_table_and_pictures(ros, tmp_path):
+    command = ["python", "-m", "steel_inventory.nodes.demo", "--out", tmp_path]
+    demo = subprocess.run(command, env=ros.environment, capture_output=True, text=True, timeout=600)
+    assert demo.returncode == 0, demo.stderr
+    rows = {line.split()[0]: line for line in demo.stdout.splitlines() if line}
+    assert rows["A-01"].split()[1:6] == ["92", "bars", "counted", "bars", "92"]
+    assert "manual_check" in rows["B-03"]
+    assert len(list(tmp_path.glob("*/stock-take.jpg"))) == 1
