@@ -9,7 +9,7 @@ from steel_inventory.validation import Record
 
 
 class RuntimeSettings(Record):
-    threads: int = Field(1, ge=1)
+    threads: int = Field(default=1, ge=1)
     provider: str = "CPUExecutionProvider"
 
 

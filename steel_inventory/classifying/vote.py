@@ -17,10 +17,10 @@ _NEARNESS_POWER = 10  # a taught item that is 15 % nearer than the next gets 80 
 
 
 class VoteSettings(Record):
-    color_weight: float | None = Field(None, ge=0, le=1)  # by default, the weight that training found
-    depth_weight: float | None = Field(None, ge=0, le=1)
-    min_probability: float = Field(0.7, ge=0.5, le=1)
-    min_valid_depth: float = Field(0.4, gt=0, le=1)
+    color_weight: float | None = Field(default=None, ge=0, le=1)  # by default, the weight that training found
+    depth_weight: float | None = Field(default=None, ge=0, le=1)
+    min_probability: float = Field(default=0.7, ge=0.5, le=1)
+    min_valid_depth: float = Field(default=0.4, gt=0, le=1)
 
     @model_validator(mode="after")
     def _weights_sum_to_one(self) -> "VoteSettings":

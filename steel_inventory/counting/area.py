@@ -35,7 +35,7 @@ class CountingArea(Record):
 
     region: Region | None = None
     depth_window_m: Annotated[tuple[float, float], AfterValidator(_near_then_far)] | None = None
-    bar_size_px: float | None = Field(None, ge=MIN_BAR_PX, le=10_000)
+    bar_size_px: float | None = Field(default=None, ge=MIN_BAR_PX, le=10_000)
     shape: Annotated[str, AfterValidator(_a_shape)] | None = None
 
     def region_in(self, picture: Region) -> Region:

@@ -11,9 +11,9 @@ NETWORK_FILE = "counter.onnx"
 class Thresholds(Record):
     """Scores from `suspect` are marked, from `counted` are counted, and from `sure` raise no doubt."""
 
-    suspect: float = Field(0.2, gt=0, lt=1)
-    counted: float = Field(0.45, gt=0, lt=1)
-    sure: float = Field(0.6, gt=0, lt=1)
+    suspect: float = Field(default=0.2, gt=0, lt=1)
+    counted: float = Field(default=0.45, gt=0, lt=1)
+    sure: float = Field(default=0.6, gt=0, lt=1)
 
 
 class CounterCard(Card):

@@ -17,12 +17,12 @@ _POLL_SEC = 0.02
 class ArmSettings(Record):
     joint: str = "arm_slide"
     stowed_m: float = 0.0
-    stops_m: tuple[float, ...] = Field((0.3, 0.45, 0.6, 0.75, 0.9, 1.05, 1.2), min_length=1)
-    speed_m_per_sec: float = Field(0.25, gt=0)
-    tolerance_m: float = Field(0.005, gt=0)
-    settle_sec: float = Field(0.2, ge=0, le=10)  # at rest before a picture is taken
-    stall_sec: float = Field(1.5, gt=0, le=30)  # without getting nearer
-    fresh_sec: float = Field(0.5, gt=0, le=5)  # an older joint state or parked signal counts as none
+    stops_m: tuple[float, ...] = Field(default=(0.3, 0.45, 0.6, 0.75, 0.9, 1.05, 1.2), min_length=1)
+    speed_m_per_sec: float = Field(default=0.25, gt=0)
+    tolerance_m: float = Field(default=0.005, gt=0)
+    settle_sec: float = Field(default=0.2, ge=0, le=10)  # at rest before a picture is taken
+    stall_sec: float = Field(default=1.5, gt=0, le=30)  # without getting nearer
+    fresh_sec: float = Field(default=0.5, gt=0, le=5)  # an older joint state or parked signal counts as none
     trajectory_topic: str = "arm_controller/joint_trajectory"
     joint_states_topic: str = "joint_states"
     parked_topic: str = "agv/parked"

@@ -16,10 +16,10 @@ from steel_inventory.validation import Record
 
 
 class CaptureSettings(Record):
-    retries: int = Field(3, ge=0, le=10)
-    first_level: float = Field(0.4, ge=0, le=1)
-    light_settle_sec: float = Field(0.05, ge=0, le=5)
-    grab_timeout_sec: float = Field(3.0, gt=0, le=60)
+    retries: int = Field(default=3, ge=0, le=10)
+    first_level: float = Field(default=0.4, ge=0, le=1)
+    light_settle_sec: float = Field(default=0.05, ge=0, le=5)
+    grab_timeout_sec: float = Field(default=3.0, gt=0, le=60)
 
 
 @dataclass(frozen=True)

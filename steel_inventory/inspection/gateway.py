@@ -22,8 +22,8 @@ class GatewaySettings(Record):
     eye_topic: str = ""  # or a photo-eye does
     belt_speed_topic: str = ""  # with a photo-eye, tells forward from backward
     forward: Literal["in", "out"] = "in"
-    min_height_m: float = Field(0.03, gt=0)
-    watch_hz: float = Field(20.0, ge=1, le=60)
+    min_height_m: float = Field(default=0.03, gt=0)
+    watch_hz: float = Field(default=20.0, ge=1, le=60)
 
     @model_validator(mode="after")
     def _one_way_to_watch(self) -> "GatewaySettings":

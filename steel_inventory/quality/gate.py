@@ -16,11 +16,11 @@ MIN_SIDE_PX = 40
 
 class GateLimits(Record):
     max_brisque: float = 30.0
-    min_mean: float = Field(75.0, ge=0, le=255)
-    max_mean: float = Field(180.0, ge=0, le=255)
-    min_contrast: float = Field(3.0, gt=0)
-    max_edge_width: float = Field(5.3, ge=1)
-    peak_margin: int = Field(20, ge=0, le=127)
+    min_mean: float = Field(default=75.0, ge=0, le=255)
+    max_mean: float = Field(default=180.0, ge=0, le=255)
+    min_contrast: float = Field(default=3.0, gt=0)
+    max_edge_width: float = Field(default=5.3, ge=1)
+    peak_margin: int = Field(default=20, ge=0, le=127)
 
     @model_validator(mode="after")
     def _has_a_range(self) -> "GateLimits":

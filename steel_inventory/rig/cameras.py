@@ -14,13 +14,15 @@ class ImageTopics(Record):
     color_topic: str = ""
     depth_topic: str = ""  # aligned to colour; leave it out to work on colour alone
     info_topic: str = ""
-    slop_sec: float = Field(0.02, gt=0, le=1)  # how far a pair's stamps may differ
+    slop_sec: float = Field(default=0.02, gt=0, le=1)  # how far a pair's stamps may differ
 
 
 class TopicSource(ImageTopics):
     type: Literal["topics"]
     color_topic: str = Field(min_length=1)
-    latency_sec: float = Field(0.15, ge=0, le=2)  # from the start of an exposure to its message's arrival
+    latency_sec: float = Field(
+        default=0.15, ge=0, le=2
+    )  # from the start of an exposure to its message's arrival
 
 
 class BagSource(Record):

@@ -29,7 +29,7 @@ class Counting(CountingArea):
 
 
 class ManualSettings(Record):
-    stops: int = Field(7, ge=1, le=100)
+    stops: int = Field(default=7, ge=1, le=100)
 
 
 class Rig(Record):

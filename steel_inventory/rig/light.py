@@ -15,4 +15,4 @@ class SimulatedLight(Record):
 
 class LightSettings(Record):
     dimmer: PwmLight | GardasoftLight | SimulatedLight = Field(discriminator="type")
-    off_after_sec: float = Field(60.0, gt=0)  # without a command, as when the rig's node has died
+    off_after_sec: float = Field(default=60.0, gt=0)  # without a command, as when the rig's node has died

@@ -25,7 +25,7 @@ _ERRORS = {
 class GardasoftLight(Record):
     type: Literal["gardasoft"]
     port: SettingsPath
-    channel: int = Field(1, ge=1, le=8)
+    channel: int = Field(default=1, ge=1, le=8)
 
     def set_level(self, level: float) -> None:
         """The port is opened each time, so a replugged adapter just works. Nothing is saved to its flash."""

@@ -16,8 +16,10 @@ _UDEV_SEC = 2.0
 class PwmLight(Record):
     type: Literal["pwm"]
     chip: SettingsPath = Path("/sys/class/pwm/pwmchip0")
-    channel: int = Field(0, ge=0)
-    frequency_hz: int = Field(25_000, ge=1, le=1_000_000)  # under 20 kHz it draws bands on the pictures
+    channel: int = Field(default=0, ge=0)
+    frequency_hz: int = Field(
+        default=25_000, ge=1, le=1_000_000
+    )  # under 20 kHz it draws bands on the pictures
 
     def set_level(self, level: float) -> None:
         period = round(1e9 / self.frequency_hz)
