@@ -38,7 +38,9 @@ def median_milliseconds(jobs: dict[str, Callable[[], object]]) -> dict[str, floa
 def main() -> None:
     cv2.setNumThreads(1)
     rng = np.random.default_rng(0)
-    color, depth = (cv2.resize(p, (1920, 1080), interpolation=cv2.INTER_NEAREST) for p in rendered("bars", "forward"))
+    color, depth = (
+        cv2.resize(p, (1920, 1080), interpolation=cv2.INTER_NEAREST) for p in rendered("bars", "forward")
+    )
     pair = Frame(exposed(color, 1, rng), measured(depth, rng))
     bundle = Frame(draw_bundle(rng, draw_clutter(rng, 1600, 1200), "round", count=120, bar_px=80)[0])
     classifier, counter = Classifier(), BarCounter.load()

@@ -14,3 +14,4 @@ gate:
 
 gateway:
   watch_camera: top
+  blind_after_sec: 2  # this computer runs the world as well as the rig

@@ -15,7 +15,9 @@ from steel_inventory.frames import Frame
 from steel_inventory.validation import Record
 
 _TOUCHING_WITHIN = 1.4  # in bar sizes
+_BESIDE_WITHIN = 2.2
 _WINDOW_MARGIN_M = 0.05
+_TOO_LITTLE_DEPTH = "too little depth to keep a neighbour's bars out"
 
 
 def _near_then_far(window: tuple[float, float]) -> tuple[float, float]:
@@ -68,13 +70,13 @@ def _in_window(
     ranges = np.array([frame.range_at(x, y, size / 2) or np.nan for (x, y), size in places])
     measured = ~np.isnan(ranges)
     if measured.mean() < 0.5:
-        return np.ones(len(centres), bool), ["too little depth to keep a neighbour's bars out"]
-    # Shiny ends often return no depth. They lie where their nearest neighbour does.
-    ranges = ranges[measured][cKDTree(centres.xy[measured]).query(centres.xy)[1]]
-    borderline = np.abs(ranges[:, None] - window).min(axis=1) < _WINDOW_MARGIN_M
-    reasons = (
-        ["bars lie at the limit of the depth window"]
-        if borderline[centres.scores >= counted_from].any()
-        else []
-    )
+        return np.ones(len(centres), bool), [_TOO_LITTLE_DEPTH]
+    # Shiny ends often return no depth. They lie where a bar beside them does.
+    distances, nearest = cKDTree(centres.xy[measured]).query(centres.xy)
+    ranges, counted = ranges[measured][nearest], centres.scores >= counted_from
+    reasons = []
+    if (counted & (distances > _BESIDE_WITHIN * centres.sizes)).any():
+        reasons.append(_TOO_LITTLE_DEPTH)
+    if (counted & (np.abs(ranges[:, None] - window).min(axis=1) < _WINDOW_MARGIN_M)).any():
+        reasons.append("bars lie at the limit of the depth window")
     return (ranges >= window[0]) & (ranges <= window[1]), reasons

@@ -4,14 +4,17 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from pydantic import Field, model_validator
 
 from steel_inventory.errors import DeviceError
+from steel_inventory.files import write_whole
 from steel_inventory.validation import Record
 
 _POLL_SEC = 0.02
+_FOUND_OUT = "the arm was found out with no sweep running"
 
 
 class ArmSettings(Record):
@@ -42,22 +45,27 @@ class Interrupted(Exception):
 class Arm:
     """Signals arrive on one thread through the `on_…` methods; another moves the arm."""
 
-    def __init__(self, settings: ArmSettings, send: Callable[[float, float], None]) -> None:
+    def __init__(self, settings: ArmSettings, send: Callable[[float, float], None], lock_file: Path) -> None:
         """`send` commands a position in metres, to be reached in so many seconds."""
         self.settings, self._send = settings, send
         self._position, self._position_at = math.nan, -math.inf
         self._parked_at = -math.inf
         self._emergency = False
         self._in_use = threading.Lock()
-        self.locked = ""  # why nothing may move until someone resets the arm
+        self._left_its_place = False
+        # Why nothing may move until someone resets the arm. The file carries it over a restart.
+        self._lock_file = lock_file
+        self.locked = lock_file.read_text() if lock_file.exists() else ""
 
     def on_position(self, position: float) -> None:
         if math.isfinite(position):
             self._position, self._position_at = position, time.monotonic()
             if not self._in_use.locked() and not self._is_at(self.settings.stowed_m):
-                self._lock("the arm was found out with no sweep running")
+                self._lock(_FOUND_OUT)
 
     def on_parked(self, parked: bool) -> None:
+        # Even a short gap counts: the AGV may be parked again, but somewhere else.
+        self._left_its_place |= not (parked and self._is_fresh(self._parked_at))
         self._parked_at = time.monotonic() if parked else -math.inf
 
     def on_emergency_stop(self, pressed: bool) -> None:
@@ -78,36 +86,37 @@ class Arm:
         """Permission to move. On leaving, for any reason, the arm retracts unless it is locked."""
         with self._claimed():
             self._refuse_if_locked()
-            # A signal from before the arm was claimed may be from an AGV that has since been told "stowed".
-            claimed = time.monotonic()
-            while min(self._parked_at, self._position_at) < claimed:
-                if time.monotonic() - claimed > self.settings.fresh_sec:
-                    silent = (
-                        "AGV parked signal"
-                        if self._parked_at < claimed
-                        else f"state of {self.settings.joint}"
-                    )
-                    raise DeviceError(f"the arm stays in: there is no fresh {silent}")
-                time.sleep(_POLL_SEC)
+            self._wait_for_new_signals()
+            if not self._is_at(self.settings.stowed_m):
+                self._lock(_FOUND_OUT)
+            self._refuse_if_locked()
+            self._left_its_place = False
             try:
                 yield
             finally:
                 if not self.locked:
                     self._move(self.settings.stowed_m, check=lambda: None)
 
-    def move_to(self, position: float, check: Callable[[], None]) -> None:
-        """Return once the arm rests there. `check` may raise `Interrupted` at any time."""
+    def move_to(self, position: float, why_stop: Callable[[], str]) -> None:
+        """Return once the arm rests there, or raise `Interrupted` as soon as there is a reason to."""
 
-        def may_go_on() -> None:
-            check()
-            self.check_parked()
+        def check() -> None:
+            if reason := why_stop() or self.why_not_parked():
+                raise Interrupted(reason)
 
-        self._move(position, may_go_on)
+        self._move(position, check)
 
-    def check_parked(self) -> None:
+    def why_not_parked(self) -> str:
+        parked = self._is_fresh(self._parked_at) and not self._left_its_place
+        return "" if parked else "the AGV is no longer known to be parked"
+
+    def confirm_stayed_at(self, position: float) -> None:
+        """After a capture: its pictures count only if nothing has moved."""
         self._refuse_if_locked()
-        if not self._is_fresh(self._parked_at):
-            raise Interrupted("the AGV is no longer known to be parked")
+        if reason := self.why_not_parked():
+            raise Interrupted(reason)
+        if not self._is_at(position):
+            raise Interrupted(f"the arm left its stop at {position:g} m during a capture")
 
     def reset(self) -> None:
         """A person has looked and allows movement: unlock and retract."""
@@ -116,6 +125,7 @@ class Arm:
                 raise DeviceError("the emergency stop is still pressed")
             if not self._is_fresh(self._position_at):
                 raise DeviceError(f"there is no fresh state of {self.settings.joint}")
+            self._lock_file.unlink(missing_ok=True)
             self.locked = ""
             self._move(self.settings.stowed_m, check=lambda: None)
 
@@ -128,7 +138,17 @@ class Arm:
         finally:
             self._in_use.release()
 
+    def _wait_for_new_signals(self) -> None:
+        """One from before the arm was claimed may be from an AGV that has since been told "stowed"."""
+        claimed = time.monotonic()
+        while min(self._parked_at, self._position_at) < claimed:
+            if time.monotonic() - claimed > self.settings.fresh_sec:
+                silent = "AGV parked signal" if self._parked_at < claimed else "joint state"
+                raise DeviceError(f"the arm stays in: there is no fresh {silent}")
+            time.sleep(_POLL_SEC)
+
     def _move(self, target: float, check: Callable[[], None]) -> None:
+        self._lock_if_blind()
         self._refuse_if_locked()
         check()
         settings, start = self.settings, time.monotonic()
@@ -143,18 +163,25 @@ class Arm:
             if distance < nearest - settings.tolerance_m or self._is_at(target):
                 nearest, progressed = distance, now
             overdue = now - start > 3 * travel_sec + settings.stall_sec + settings.settle_sec
-            if not self._is_fresh(self._position_at):
-                self._lock("joint states stopped while the arm moved")
-            elif now - progressed > settings.stall_sec or overdue:
+            self._lock_if_blind()
+            if now - progressed > settings.stall_sec or overdue:
                 self._lock(f"the arm stalled at {self._position:.3f} m on its way to {target:g} m")
             if self.locked:
                 # Otherwise the controller would push on, or resume when the emergency stop is released.
-                self._send(self._position, 0.1)
+                # It may have run on since its last report, so it gets time to come back gently.
+                self._send(self._position, 0.1 + 2 * (time.monotonic() - self._position_at))
                 self._refuse_if_locked()
             check()
 
+    def _lock_if_blind(self) -> None:
+        if not self._is_fresh(self._position_at):
+            self._lock("joint states stopped while the arm was out")
+
     def _lock(self, reason: str) -> None:
-        self.locked = self.locked or reason
+        if not self.locked:
+            self.locked = reason
+            with suppress(OSError):  # a full disk must not delay stopping the arm
+                write_whole(self._lock_file, reason.encode())
 
     def _refuse_if_locked(self) -> None:
         if self.locked:

@@ -38,7 +38,9 @@ class EmptyBelt:
             return None
         belt, seen = self._depth, depth > 0
         # If something lay there at the start, the belt itself shows once it has gone.
-        self._farther = np.where(seen & (depth > belt + self._min_height), self._farther + 1, 0)
+        # Anything farther off than the rest of the belt is a reflection.
+        revealed = (depth > belt + self._min_height) & (depth < self._farthest + self._min_height / 2)
+        self._farther = np.where(revealed, self._farther + 1, 0)
         np.copyto(belt, depth, where=self._farther >= _LEARNING_FRAMES)
         raised = (seen & self._steady & (depth < belt - self._min_height)).sum(axis=0) >= _MIN_RAISED_PIXELS
         # Black or mirror-like items return nothing where the belt did.
@@ -53,6 +55,7 @@ class EmptyBelt:
             # A black belt may give no depth at all in places. It lies as far off there as elsewhere.
             mean = frames.sum(axis=0) / np.maximum((frames > 0).sum(axis=0), 1)
             self._depth = np.where(mean > 0, mean, np.median(mean[mean > 0]))
+            self._farthest = np.percentile(self._depth, 98, axis=1, keepdims=True)
             # At a rail's edge the readings jump between its top and the belt.
             self._steady = (np.abs(frames - mean) * (frames > 0)).max(axis=0) < self._min_height / 2
             self._farther = np.zeros(depth.shape, np.uint8)

@@ -10,6 +10,7 @@ from steel_inventory.counting.result import BarCount
 from steel_inventory.inspection.view import Finding
 
 _MIN_VOTE = 0.6
+_FIRM = 0.9
 _MIN_UNKNOWN_SHARE = 0.25  # of the views that show something; fewer are slivers at a picture's edge
 
 Status = Literal[
@@ -49,9 +50,11 @@ def _vote(views: Sequence[Classification]) -> Conclusion:
         return Conclusion("review", EMPTY, None, doubts) if doubts else Conclusion("empty", EMPTY, 0)
 
     sure = sorted({view.item for view in showing if view.status == "identified" and view.item})
-    if len(sure) > 1:
-        return Conclusion("review", reasons=(f"mixed: {' and '.join(sure)}",))
     named = [view for view in showing if view.item]
+    # A view may be firm and still in review, as when its item is not yet approved.
+    firm = {view.item for view in named if view.item and view.probabilities[view.item] >= _FIRM}
+    if len(items := sorted({*sure, *firm})) > 1:
+        return Conclusion("review", reasons=(f"mixed: {' and '.join(items)}",))
     unknown = len(showing) - len(named)
     if not named or (not sure and unknown > len(named)):
         return Conclusion("unknown", reasons=_reasons([view for view in showing if not view.item]))
@@ -82,8 +85,7 @@ def _with_bars(item: Conclusion, counts: Sequence[BarCount]) -> Conclusion:
         # Insulators seen from above are round too: a doubtful count does not overrule the classifier.
         if bars.status != "counted":
             return item
-        if item.status == "identified" or _is_mixed(item):
-            doubts.append(f"mixed: bars were counted, but the classifier sees {item.item}")
+        doubts.append(f"mixed: bars were counted, but the classifier sees {item.item}")
     elif item.status == "empty":
         doubts.append("the classifier sees an empty place")
     elif _is_mixed(item):

@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from steel_inventory.errors import InputError
-from steel_inventory.files import jpeg, write_whole
+from steel_inventory.files import jpeg, sync_folder, write_whole
 from steel_inventory.inspection.report import as_row, marked_picture, subject_from
 from steel_inventory.inspection.result import Inspection, Subject
 from steel_inventory.resizing import rescale
@@ -47,6 +47,8 @@ class FolderStore:
                 write_whole(folder / view["picture"], jpeg(finding.view.equalised.color))
             write_whole(folder / view["marked"], jpeg(marked))
         write_whole(folder / RECORD_NAME, json.dumps(row).encode())
+        for parent in (folder.parent, self._folder):
+            sync_folder(parent)
         self.abandon(inspection.subject)
 
     def abandon(self, subject: Subject) -> None:
@@ -59,7 +61,8 @@ class FolderStore:
             if (self._place(subject) / RECORD_NAME).exists():
                 self.abandon(subject)
             else:
-                interrupted.append(Inspection.of(subject, [], ["interrupted: the rig's node died"]))
+                unseen = ", and items may have passed unseen" if subject.kind == "passage" else ""
+                interrupted.append(Inspection.of(subject, [], [f"interrupted: the rig's node died{unseen}"]))
                 self.finish(interrupted[-1])
         return interrupted
 

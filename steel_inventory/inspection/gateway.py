@@ -1,5 +1,6 @@
 """A conveyor station: one stored passage for each item that goes through. The belt waits for nothing."""
 
+import math
 import time
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -23,7 +24,8 @@ class GatewaySettings(Record):
     belt_speed_topic: str = ""  # with a photo-eye, tells forward from backward
     forward: Literal["in", "out"] = "in"
     min_height_m: float = Field(default=0.03, gt=0)
-    watch_hz: float = Field(default=20.0, ge=1, le=60)
+    watch_hz: float = Field(default=20.0, ge=10, le=60)
+    blind_after_sec: float = Field(default=0.5, gt=0, le=5)  # a longer pause in depth could hide an item
 
     @model_validator(mode="after")
     def _one_way_to_watch(self) -> "GatewaySettings":
@@ -56,10 +58,16 @@ class Gateway:
         self._unstored: list[Future[Inspection | None]] = []
         self._queued: set[Transit] = set()
         self._level: float | None = None
+        self._lost_an_item, self._repeats_until = False, -math.inf
+        self._watch = Subject("passage", name, time.time_ns())
+        # Left open by a crash, this record says that items may have passed unseen.
+        station.store.begin(self._watch)
 
     def follow(self, transits: Iterable[Transit]) -> None:
         """Take the watcher's latest news. It returns at once, and raises if a passage could not be stored."""
         for transit in transits:
+            if time.monotonic() < self._repeats_until:
+                transit.doubt("it may already be recorded, from before the belt was lost from sight")
             passed = transit.travel not in (None, "backed_out")
             if transit not in self._surveys and (transit.in_position or passed):
                 self._surveys[transit] = self._capture(transit)
@@ -79,10 +87,15 @@ class Gateway:
 
     def lose_sight(self, reason: str) -> None:
         """Items may now pass unseen, which a person must know."""
+        self._lost_an_item = bool(self._surveys)
         self._end_open_transits(reason)
         survey = Survey(self._station, Subject("passage", self._name, time.time_ns()))
         survey.failures.append(f"the belt is not being watched, so items may pass unseen: {reason}")
         survey.finish()
+
+    def regain_sight(self) -> None:
+        if self._lost_an_item:
+            self._repeats_until = time.monotonic() + self._settings.blind_after_sec
 
     def close(self) -> None:
         self._end_open_transits("the gateway was stopped")
@@ -90,6 +103,7 @@ class Gateway:
         self._capturing.shutdown()
         self._station.light_off()
         self.follow([])
+        self._station.store.abandon(self._watch)
 
     def _end_open_transits(self, reason: str) -> None:
         for transit in list(self._surveys):

@@ -52,8 +52,10 @@ class _Recorded:
         key = (frame.name.rpartition("/")[2], frame.stamp_ns)
         if (recorded := self._views.get(key)) and recorded["has_depth"] == (frame.depth is not None):
             frame = replace(frame, simulated=recorded["simulated"])
-            # The recorded picture is already equalised.
-            view = View(key[0], frame, replace(judge(frame.color, limits), needs_equalising=False))
+            # The rig has already accepted and equalised it.
+            view = View(
+                key[0], frame, replace(judge(frame.color, limits), reasons=(), needs_equalising=False)
+            )
             self._findings[key] = inspector.examine(view, frame, task_from(recorded))
 
     def complete(self, at_end: bool = False) -> Iterator[Inspection]:

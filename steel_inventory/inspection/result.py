@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from steel_inventory.classifying.result import EMPTY
 from steel_inventory.inspection.conclusion import Conclusion, Status, conclude
 from steel_inventory.inspection.view import Finding
 
@@ -40,6 +41,8 @@ class Inspection:
         conclusion = conclude(findings, failures)
         if subject.kind == "passage" and conclusion.status == "empty":
             conclusion = Conclusion("review", reasons=("something passed, but the pictures look empty",))
+        elif conclusion.status == "empty" and not all(finding.view.verdict.accepted for finding in findings):
+            conclusion = Conclusion("review", EMPTY, reasons=("it looks empty, but the picture is poor",))
         if doubts:
             status: Status = "manual_check" if conclusion.status == "manual_check" else "review"
             conclusion = replace(conclusion, status=status, reasons=(*conclusion.reasons, *doubts))

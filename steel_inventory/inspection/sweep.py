@@ -19,20 +19,16 @@ def sweep(
     """`plan` names the cameras of each stop. Whatever fails, the sweep ends in one stored inspection."""
     survey = Survey(station, subject)
 
-    def check() -> None:
-        if reason := why_stop():
-            raise Interrupted(reason)
-
     def may_retry() -> bool:
-        return not (why_stop() or arm.locked)
+        return not (why_stop() or arm.locked or arm.why_not_parked())
 
     try:
         with arm.extended():
             try:
                 for done, (position, names) in enumerate(zip(arm.settings.stops_m, plan, strict=True), 1):
-                    arm.move_to(position, check)
+                    arm.move_to(position, why_stop)
                     survey.keep(survey.look({name: station.cameras[name] for name in names}, may_retry))
-                    arm.check_parked()
+                    arm.confirm_stayed_at(position)
                     progress(done, survey.views_accepted)
                     if survey.failures:
                         survey.failures.append(f"the sweep ended at stop {done} of {len(plan)}")

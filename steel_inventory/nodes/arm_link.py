@@ -17,7 +17,6 @@ from steel_inventory.nodes.base import InventoryNode
 def connect_arm(node: InventoryNode, settings: ArmSettings) -> Arm:
     commands = node.create_publisher(JointTrajectory, settings.trajectory_topic, 1)
     heartbeat = node.create_publisher(Stowed, "~/stowed", 1)
-    last_stamp = 0
 
     def send(position: float, seconds: float) -> None:
         point = JointTrajectoryPoint(
@@ -25,14 +24,13 @@ def connect_arm(node: InventoryNode, settings: ArmSettings) -> Arm:
         )
         commands.publish(JointTrajectory(joint_names=[settings.joint], points=[point]))
 
-    arm = Arm(settings, send)
+    arm = Arm(settings, send, node.rig.own_folder / "arm_locked.txt")
 
     def on_joint_state(state: Any) -> None:
-        nonlocal last_stamp
         position = dict(zip(state.name, state.position, strict=False)).get(settings.joint)
-        # A driver that repeats its last reading, stamp and all, has stopped reading.
-        if position is not None and (stamp_ns(state) != last_stamp or not last_stamp):
-            last_stamp = stamp_ns(state)
+        # Repeated, delayed or replayed states say nothing of the present. Unstamped ones count as new.
+        age_sec = (node.get_clock().now().nanoseconds - stamp_ns(state)) / 1e9
+        if position is not None and (age_sec <= settings.fresh_sec or not stamp_ns(state)):
             arm.on_position(position)
 
     def beat() -> None:

@@ -26,7 +26,8 @@ class GatewayNode(RigNode):
         settings = self._settings = self.rig.gateway
         self._gateway = Gateway(self.station, settings, self.rig.name)
         self._blind: bool | None = None
-        self._eye, self._beam = PhotoEye(), queue.SimpleQueue[tuple[bool, float]]()
+        self._eye = PhotoEye(always_forward=not settings.belt_speed_topic)
+        self._beam = queue.SimpleQueue[tuple[bool, float]]()
         serve(self, Inspect, "~/inspect", self._inspect)
         if settings.watch_camera:
             self.in_background(self._watch_depth)
@@ -50,13 +51,18 @@ class GatewayNode(RigNode):
         response.inspection = inspection_message(self._gateway.trigger(request.direction))
 
     def _watch_depth(self) -> None:
-        self.wait_for_other_nodes()
+        self.wait_for_other_nodes(models_too=False)
         camera, period = self.cameras[self._settings.watch_camera], 1 / self._settings.watch_hz
         belt, tracker, asked = EmptyBelt(1000 * self._settings.min_height_m), BeltTracker(), 0.0
         while not self.stopping.wait(max(0.0, asked + period - time.monotonic())):
             asked = time.monotonic()
             try:
                 spans = belt.spans_of_items(camera.peek())
+                if (
+                    self._blind is False
+                    and (pause := time.monotonic() - asked) > self._settings.blind_after_sec
+                ):
+                    raise DeviceError(f"its depth paused for {pause:.1f} s")
             except DeviceError as error:
                 tracker = BeltTracker()
                 self._note_sight(f"{self._settings.watch_camera}: {error}")
@@ -73,23 +79,28 @@ class GatewayNode(RigNode):
         self._eye.on_belt_speed(speed.data)
 
     def _watch_eye(self) -> None:
-        self.wait_for_other_nodes()
+        self.wait_for_other_nodes(models_too=False)
         heard = time.monotonic()
         while not self.stopping.is_set():
+            if self._settings.belt_speed_topic and not self._is_published(self._settings.belt_speed_topic):
+                self._eye.on_belt_speed(None)
             try:
                 blocked, heard = self._beam.get(timeout=0.05)
             except queue.Empty:
                 # An eye may speak only when it changes, so what counts is that its publisher is there.
-                if self.count_publishers(self.resolve_topic_name(self._settings.eye_topic)):
+                if self._is_published(self._settings.eye_topic):
                     heard = time.monotonic()
                     self._note_sight("")
                 elif time.monotonic() - heard > _EYE_SILENT_SEC:
-                    self._eye = PhotoEye()
+                    self._eye.forget_item()
                     self._note_sight(f"nothing publishes {self._settings.eye_topic}")
                 self._gateway.follow(self._eye.update(None, time.monotonic()))
             else:
                 self._note_sight("")
                 self._gateway.follow(self._eye.update(blocked, heard))
+
+    def _is_published(self, topic: str) -> bool:
+        return bool(self.count_publishers(self.resolve_topic_name(topic)))
 
     def _note_sight(self, fault: str) -> None:
         if self._blind == bool(fault) or self.stopping.is_set():
@@ -98,6 +109,7 @@ class GatewayNode(RigNode):
         if fault:
             self._gateway.lose_sight(fault)
         else:
+            self._gateway.regain_sight()
             self.get_logger().info("watching the belt")
 
 

@@ -35,6 +35,8 @@ def rig_launch(kind: str | None, default_file: str) -> Any:
         nodes, rig = rig_nodes(rig_file, kind, _path(values["data_folder"])), read_rig(rig_file)
         if kind is None and not rig.is_simulated:
             raise InputError(f"{rig_file} has no simulated cameras")
+        if rig.is_simulated and not values["namespace"].strip("/"):
+            values["namespace"] = "sim"  # on a real rig's topics, the simulation would drive the real arm
         # A node that would refuse its model for ever must stop the launch, not respawn.
         rig.classifier.load()
         rig.counter.load()

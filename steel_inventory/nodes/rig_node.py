@@ -29,9 +29,6 @@ class RigNode(InventoryNode):
         self.cameras = {camera.name: CameraClient(self, camera.name, timeout_sec) for camera in rig.cameras}
         light = LightClient(self) if rig.light else None
         classifier, counter = ClassifierClient(self), CounterClient(self)
-        self._callers = [
-            client.call for client in (*self.cameras.values(), light, classifier, counter) if client
-        ]
         self._outputs = Outputs(self, self.cameras)
         store = FolderStore(rig.own_folder / "records")
         areas: dict[str, CountingArea] = {}
@@ -48,12 +45,18 @@ class RigNode(InventoryNode):
             on_view=self._outputs.publish_if_accepted,
             on_inspection=self._announce,
         )
-        for inspection in store.close_interrupted():
-            self._announce(inspection)
+        self._devices = [client.call for client in (*self.cameras.values(), light) if client]
+        self._models = [classifier.call, counter.call]
+        try:
+            for inspection in store.close_interrupted():
+                self._announce(inspection)
+        except OSError as error:
+            # The marks stay for the next start. The heartbeat and the reset are needed meanwhile.
+            self.get_logger().error(f"interrupted inspections could not be stored: {error}")
 
-    def wait_for_other_nodes(self) -> None:
+    def wait_for_other_nodes(self, models_too: bool = True) -> None:
         """Work goes on without those that are late: their failures then end in manual checks."""
-        absent = wait_until_offered(self._callers, _START_SEC, self.stopping)
+        absent = wait_until_offered(self._devices + self._models * models_too, _START_SEC, self.stopping)
         if absent and not self.stopping.is_set():
             self.get_logger().error(f"starting without {', '.join(absent)}")
 

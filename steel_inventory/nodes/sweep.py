@@ -18,6 +18,7 @@ from steel_inventory.nodes.result_messages import inspection_message
 from steel_inventory.nodes.rig_node import RigNode
 
 _REPLY_SEC = 0.3
+_GOAL_START_SEC = 5.0
 
 
 class SweepNode(RigNode):
@@ -25,11 +26,14 @@ class SweepNode(RigNode):
         super().__init__("sweep", kind="agv")
         self._arm = connect_arm(self, self.rig.arm)
         self._busy = threading.Lock()
+        self._promised_until = 0.0
         self.create_service(Trigger, "~/reset", self._reset, callback_group=MutuallyExclusiveCallbackGroup())
         self.in_background(self._offer_action)
 
     def make_safe(self) -> None:
         # A running sweep sees `stopping`, retracts and stores its inspection, all within deadlines.
+        while time.monotonic() < self._promised_until:
+            time.sleep(0.02)
         if self._busy.locked():
             with self._busy:
                 time.sleep(_REPLY_SEC)
@@ -53,9 +57,11 @@ class SweepNode(RigNode):
     def _accept(self, goal: Any) -> Any:
         if not goal.location.strip():
             self.get_logger().warning("a goal without a location was rejected")
-        elif self.stopping.is_set() or not self._busy.acquire(blocking=False):
+        elif self.stopping.is_set() or self._busy.locked() or time.monotonic() < self._promised_until:
             self.get_logger().warning(f"the goal for {goal.location} was rejected: the rig is busy")
         else:
+            # Not the lock itself: rclpy never runs a goal whose client has gone before hearing of it.
+            self._promised_until = time.monotonic() + _GOAL_START_SEC
             return GoalResponse.ACCEPT
         return GoalResponse.REJECT
 
@@ -77,12 +83,12 @@ class SweepNode(RigNode):
             )
 
         try:
-            inspection = sweep(self.station, self._arm, plan, subject, why_stop, progress)
+            with self._busy:
+                self._promised_until = 0.0
+                inspection = sweep(self.station, self._arm, plan, subject, why_stop, progress)
         except OSError as error:
             inspection = Inspection.of(subject, [], [f"the inspection could not be stored: {error}"])
             self.get_logger().error(inspection.conclusion.reasons[0])
-        finally:
-            self._busy.release()
         if inspection.conclusion.status != "manual_check":
             goal.succeed()
         elif goal.is_cancel_requested:
@@ -98,7 +104,7 @@ class SweepNode(RigNode):
         try:
             self._arm.reset()
             response.success, response.message = True, "the arm is stowed"
-        except DeviceError as error:
+        except (DeviceError, OSError) as error:
             response.message = str(error)
         finally:
             self._busy.release()

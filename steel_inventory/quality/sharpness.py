@@ -34,13 +34,13 @@ def edge_width(grey: Array) -> float:
 
 
 def _rise(grey: Array, down: int, right: int, steps: int) -> Array:
-    """The difference over `steps`, centred on each pixel of every other row."""
+    """The difference over `steps`, centred on each pixel."""
     height, width = grey.shape
     margin = _REACH // 2
 
     def shifted(by: int) -> Array:
         top, left = margin + by * down, margin + by * right
-        return grey[top : top + height - 2 * margin : 2, left : left + width - 2 * margin]
+        return grey[top : top + height - 2 * margin, left : left + width - 2 * margin]
 
     return cv2.absdiff(shifted(-(steps // 2)), shifted(steps - steps // 2))
 

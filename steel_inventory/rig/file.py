@@ -75,6 +75,14 @@ class Rig(Record):
         for key, name in (("counting.camera", counting), ("gateway.watch_camera", self.gateway.watch_camera)):
             if name and name not in names:
                 raise ValueError(f"{key}: {name} is not one of the cameras ({', '.join(names)})")
+        for camera in self.cameras:
+            if camera.name == self.gateway.watch_camera and getattr(camera.source, "external_trigger", False):
+                raise ValueError(
+                    f"gateway.watch_camera: {camera.name} needs every frame, so it cannot be triggered"
+                )
+        topics = [value for key, value in (*self.arm, *self.gateway) if key.endswith("_topic")]
+        if self.is_simulated and any(topic.startswith("/") for topic in topics):
+            raise ValueError("a simulated rig's topics must be relative, to keep it away from real hardware")
         if names and self.kind != "gateway":
             if not all(self.plan):
                 raise ValueError("cameras: a rig with several stops needs a camera that looks down")

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -36,23 +37,27 @@ def hold_out_bundles(
 def fit_counter(
     photos: list[LabelledPhoto], without_bars: list[Path], recipe: CounterRecipe, checkpoint: Path
 ) -> CounterNetwork:
-    rng = np.random.default_rng(recipe.seed)
-    backgrounds = [read_photo(path) for path in without_bars]
-    backgrounds += [photo.read() for photo in photos if not len(photo.bars)]
-    backgrounds += drawn_backgrounds(rng, max(len(backgrounds), 8))
-    crops = Crops(
-        photos=[Source.of(photo.read(), photo.bars) for photo in tqdm(photos, "photos") if len(photo.bars)],
-        drawings=[drawn_source(rng, backgrounds) for _ in trange(recipe.drawings, desc="drawings")],
-        backgrounds=backgrounds,
-    )
+    crops = cache(lambda: _crops(photos, without_bars, recipe))  # a finished checkpoint needs none
     torch.manual_seed(recipe.seed)
     network = CounterNetwork()
 
     def batch_loss(rng: np.random.Generator) -> torch.Tensor:
-        images, targets = crops.batch(rng, _BATCH)
+        images, targets = crops().batch(rng, _BATCH)
         return counter_loss(network(to_device(images)), torch.from_numpy(targets).to(DEVICE))
 
     labels = hashlib.sha256(b"".join(photo.bars.tobytes() for photo in photos)).hexdigest()
     job = Fit(checkpoint, f"{recipe} {labels} {len(without_bars)}", recipe.steps, recipe.seed)
     fit(network, torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=0.03), batch_loss, job)
     return network
+
+
+def _crops(photos: list[LabelledPhoto], without_bars: list[Path], recipe: CounterRecipe) -> Crops:
+    rng = np.random.default_rng(recipe.seed)
+    backgrounds = [read_photo(path) for path in without_bars]
+    backgrounds += [photo.read() for photo in photos if not len(photo.bars)]
+    backgrounds += drawn_backgrounds(rng, max(len(backgrounds), 8))
+    return Crops(
+        photos=[Source.of(photo.read(), photo.bars) for photo in tqdm(photos, "photos") if len(photo.bars)],
+        drawings=[drawn_source(rng, backgrounds) for _ in trange(recipe.drawings, desc="drawings")],
+        backgrounds=backgrounds,
+    )

@@ -60,6 +60,8 @@ def test_region_and_depth_window_keep_a_neighbour_out(counter):
     assert counter.count(frame).count == len(ours) + len(theirs)
     assert counter.count(frame, CountingArea(region=(640, 0, 640, 480))).count == len(theirs)
     assert counter.count(frame, CountingArea(depth_window_m=(0.5, 1.5))).count == len(ours)
+    depth[:, 640:] = 0
+    assert "too little depth" in counter.count(frame, CountingArea(depth_window_m=(0.5, 1.5))).reasons[0]
     assert counter.count(Frame(frame.color), CountingArea(depth_window_m=(0.5, 1.5))).status == "review"
 
 

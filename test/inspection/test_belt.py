@@ -67,7 +67,7 @@ def test_an_item_that_lay_there_at_the_start_is_doubted_and_the_next_is_not():
 
 @pytest.mark.parametrize(("moves", "expected"), MOVES.values(), ids=MOVES)
 def test_a_photo_eye_with_the_belts_speed_nets_the_same(moves, expected):
-    eye, ended, fronts = PhotoEye(), [], positions(moves)
+    eye, ended, fronts = PhotoEye(always_forward=False), [], positions(moves)
     for index, (front, speed) in enumerate(zip(fronts, np.diff(fronts, prepend=0), strict=True)):
         eye.on_belt_speed(speed)
         bounce = index % 17 == 0
@@ -75,8 +75,16 @@ def test_a_photo_eye_with_the_belts_speed_nets_the_same(moves, expected):
     assert passages(ended) == ["forward"] * expected
 
 
-def test_a_photo_eye_that_speaks_only_on_change_separates_close_items():
-    eye, ended = PhotoEye(), []
+@pytest.mark.parametrize(("always_forward", "travel"), [(True, "forward"), (False, "unclear")])
+def test_a_photo_eye_separates_close_items_and_does_not_guess_a_silent_belts_way(always_forward, travel):
+    eye, ended = PhotoEye(always_forward), []
     for blocked, now in [(True, 0), (False, 0.4), (True, 0.9), (False, 1.3), (None, 1.5)]:
         ended += [transit for transit in eye.update(blocked, now) if transit.travel]
-    assert passages(ended) == ["forward", "forward"]
+    assert passages(ended) == [travel, travel]
+
+
+def test_a_reflection_does_not_spoil_the_learned_belt():
+    belt, bare = EmptyBelt(30), np.full((90, 160), 900, np.uint16)
+    mirrored = bare.copy()
+    mirrored[30:60, 70:90] = 1400
+    assert [belt.spans_of_items(depth) for depth in [bare] * 6 + [mirrored] * 20 + [bare]][-1] == []

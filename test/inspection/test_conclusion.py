@@ -1,7 +1,10 @@
 import pytest
 
 from steel_inventory.inspection.conclusion import conclude
-from steel_inventory.inspection.view import Finding
+from steel_inventory.inspection.result import Inspection, Subject
+from steel_inventory.inspection.view import Finding, View
+from steel_inventory.quality.gate import GateLimits, judge
+from support.pictures import scene
 from support.results import counted, seen
 
 EMPTY, INSULATOR, BAND, BARS, UNKNOWN = (
@@ -21,7 +24,21 @@ CASES = {
     "an item beside unknown things": ([BAND] * 4 + [UNKNOWN] * 2, [], ("review", "band", None)),
     "a stray unknown view": ([BAND] * 9 + [UNKNOWN], [], ("identified", "band", None)),
     "doubt does not add up to certainty": ([seen("band", "review")] * 20, [], ("review", "band", None)),
-    "a sure view outvoted": ([BAND] + [seen("insulator", "review")] * 5, [], ("review", "insulator", None)),
+    "a second item that is not yet approved": (
+        [INSULATOR] * 20 + [seen("band", "review")],
+        [],
+        ("review", None, None),
+    ),
+    "a count among unapproved insulators": (
+        [seen("insulator", "review")],
+        [counted(12)],
+        ("review", "bars", 12),
+    ),
+    "a sure view outvoted": (
+        [BAND] + [seen("insulator", "review", 0.65)] * 5,
+        [],
+        ("review", "insulator", None),
+    ),
     "bars from the side are not counted": ([BARS], [counted(None)], ("identified", "bars", None)),
     "repeated counts are not added": ([BARS], [counted(50), counted(50)], ("counted", "bars", 50)),
     "repeated counts must agree": ([BARS], [counted(50), counted(49)], ("review", "bars", 50)),
@@ -52,3 +69,10 @@ def test_what_views_add_up_to(views, counts, expected):
 def test_a_missing_view_means_not_seen_whatever_the_rest_show():
     result = conclude([Finding(None, EMPTY)] * 28, failures=["down_1: too dark"])
     assert (result.status, result.count, result.reasons) == ("manual_check", None, ("down_1: too dark",))
+
+
+@pytest.mark.parametrize(("mean", "expected"), [(130, ("empty", 0)), (20, ("review", None))])
+def test_a_picture_that_the_gate_rejects_never_proves_a_place_empty(mean, expected):
+    view = View("camera", None, judge(scene(mean), GateLimits()))
+    result = Inspection.of(Subject("frame"), [Finding(view, EMPTY)]).conclusion
+    assert (result.status, result.count) == expected

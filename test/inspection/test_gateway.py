@@ -80,6 +80,7 @@ def test_the_belt_does_not_wait_and_an_unseen_item_is_still_a_passage(tmp_path):
 def test_a_triggered_load_is_counted(tmp_path):
     gateway, _ = gateway_for(tmp_path, Models("bars", 70), names=("top", "front"))
     gateway.trigger("out")
+    gateway.close()
     assert summary(tmp_path) == [("counted", "out", "bars", 70)]
 
 
@@ -92,3 +93,20 @@ def test_losing_sight_of_the_belt_is_recorded_with_what_was_on_it(tmp_path):
     gateway.close()
     assert [row[0] for row in summary(tmp_path)] == ["review", "manual_check"]
     assert "items may pass unseen" in stored(tmp_path)[1]["reasons"][0]
+
+
+def test_an_item_seen_again_after_a_loss_of_sight_is_not_sure(tmp_path):
+    models = Models()
+    gateway, _ = gateway_for(tmp_path, models)
+    gateway.follow([Transit(in_position=True)])
+    eventually(lambda: models.frames)
+    gateway.lose_sight("top: paused")
+    gateway.regain_sight()
+    pass_through(gateway, models, "forward")
+    assert [row[0] for row in summary(tmp_path)] == ["review", "manual_check", "review"]
+
+
+def test_a_crash_of_the_gateway_is_recorded(tmp_path):
+    _, rig = gateway_for(tmp_path, Models())
+    (gap,) = rig.store.close_interrupted()
+    assert "items may have passed unseen" in gap.conclusion.reasons[0]

@@ -15,8 +15,8 @@ PLAN = [["front", "down"], ["down"], ["down"]]
 
 
 @pytest.fixture
-def slide():
-    with closing(Slide()) as hardware:
+def slide(tmp_path):
+    with closing(Slide(tmp_path)) as hardware:
         yield hardware
         assert not hardware.lied, "the heartbeat said stowed while the arm was out"
 
@@ -124,8 +124,8 @@ def test_after_a_fault_nothing_moves_until_a_reset(run, slide, fault):
     assert (slide.arm.locked, slide.arm.why_not_stowed()) == ("", "")
 
 
-def test_a_restart_with_the_arm_out_moves_nothing():
-    with closing(Slide(position=0.5)) as slide:
+def test_a_restart_with_the_arm_out_moves_nothing(tmp_path):
+    with closing(Slide(tmp_path, position=0.5)) as slide:
         eventually(lambda: slide.arm.locked)
         with pytest.raises(DeviceError, match="found out"), slide.arm.extended():
             pass
@@ -145,3 +145,28 @@ def test_a_crash_leaves_one_interrupted_record(tmp_path):
     ]
     assert FolderStore(tmp_path).close_interrupted() == []
     assert [(row["status"], row["count"]) for row in stored(tmp_path)] == [("manual_check", None)]
+
+
+def test_an_arm_whose_first_report_comes_after_the_goal_is_not_moved(slide, tmp_path):
+    slide.reports = False
+    threading.Event().wait(0.05)
+    slide.arm = type(slide.arm)(slide.arm.settings, slide._command, tmp_path / "locked")
+    slide.position = slide.target = 0.9
+    threading.Timer(0.2, setattr, [slide, "reports", True]).start()
+    with pytest.raises(DeviceError, match="found out"), slide.arm.extended():
+        pass
+    assert slide.commands == []
+
+
+def test_a_lock_outlasts_a_restart(slide, tmp_path):
+    slide.arm.on_emergency_stop(True)
+    with closing(Slide(tmp_path)) as restarted:
+        assert "emergency stop" in restarted.arm.locked
+        eventually(lambda: not restarted.arm.why_not_stowed())
+        restarted.arm.reset()
+    assert not (tmp_path / "locked").exists()
+
+
+def test_a_moment_of_not_parked_is_remembered(run, slide):
+    result = run(after_first_stop=lambda: (slide.arm.on_parked(False), slide.arm.on_parked(True)))
+    assert (result.conclusion.status, slide.commands) == ("manual_check", [0.3, 0])

@@ -20,7 +20,9 @@ def start(ros, tmp_path, settings):
 
 def test_a_gateway_that_watches_depth(ros, cli, tmp_path):
     passages = ros.collect(Inspection, "inspections", INSPECTIONS_QOS)
-    recorder = Recorder(ros, start(ros, tmp_path, "kind: gateway\ngateway: {watch_camera: top}"))
+    recorder = Recorder(
+        ros, start(ros, tmp_path, "kind: gateway\ngateway: {watch_camera: top, blind_after_sec: 2}")
+    )
     ros.wait_for(lambda: "watching the belt" in ros.log)
     simulate(ros, belt_items=["insulator", "brace_band", "unknown"], belt_gap_sec=0.5, belt_speed=[0.25])
     ros.wait_for(lambda: len(passages) == 3, "three passages")

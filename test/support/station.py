@@ -49,14 +49,14 @@ def stored(folder):
 class Slide:
     """An arm's hardware and its AGV's signals."""
 
-    def __init__(self, position=0.0):
+    def __init__(self, folder, position=0.0):
         settings = ArmSettings(
             stops_m=(0.3, 0.6, 0.9), speed_m_per_sec=5, settle_sec=0.02, stall_sec=1, fresh_sec=1
         )
         self.position = self.target = position
         self.parked, self.reports, self.stuck, self.commands = True, True, False, []
         self.lied = False
-        self.arm = Arm(settings, self._command)
+        self.arm = Arm(settings, self._command, folder / "locked")
         self._running = True
         self._thread = threading.Thread(target=self._run, daemon=True)
         self._thread.start()

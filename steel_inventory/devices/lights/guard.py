@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from steel_inventory.devices.lights.gardasoft import GardasoftLight
 from steel_inventory.devices.lights.pwm import PwmLight
+from steel_inventory.errors import DeviceError
 
 Dimmer = PwmLight | GardasoftLight
 _DISMISSED = b"off already"
@@ -22,14 +23,15 @@ def switched_off_afterwards(light: Dimmer) -> Iterator[None]:
         try:
             yield
         finally:
-            try:
-                light.set_level(0)
-            finally:
-                guard.communicate(_DISMISSED)
+            light.set_level(0)  # if this fails, the guard tries again
+            guard.communicate(_DISMISSED)
 
 
 if __name__ == "__main__":
     for ignored in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(ignored, signal.SIG_IGN)
     if sys.stdin.buffer.read() != _DISMISSED:
-        TypeAdapter[Dimmer](Dimmer).validate_json(sys.argv[1]).set_level(0)
+        try:
+            TypeAdapter[Dimmer](Dimmer).validate_json(sys.argv[1]).set_level(0)
+        except DeviceError as error:
+            sys.exit(f"error: the light may still be on. {error}")

@@ -126,8 +126,8 @@ class RealSenseCamera(CameraSource):
                 "usb": check_usb(sdk, device),
                 "firmware": device.get_info(sdk.camera_info.firmware_version),
             }
-            device.first_depth_sensor().set_notifications_callback(self._on_notification)
-            pipeline = start_l515(sdk, context, device, self._settings)
+            serial = device.get_info(sdk.camera_info.serial_number)
+            pipeline, device = start_l515(sdk, context, serial, self._settings, self._on_notification)
         else:
             pipeline = start_recording(sdk, context, self._settings)
         try:

@@ -1,21 +1,28 @@
 """Configuring a camera and starting its streams."""
 
+from collections.abc import Callable
 from typing import Any
 
 from steel_inventory.devices.realsense.settings import L515Settings, RecordingSettings
 from steel_inventory.errors import DeviceError
 
 
-def start_l515(sdk: Any, context: Any, device: Any, settings: L515Settings) -> Any:
-    option, depth, color = sdk.option, device.first_depth_sensor(), device.first_color_sensor()
-    # Both must be set before the laser starts: sync is off after every reset, and outlasts a process.
-    _set(depth, option.inter_cam_sync_mode, settings.external_trigger, "external_trigger")
-    _set(depth, option.visual_preset, int(getattr(sdk.l500_visual_preset, settings.preset)), "preset")
+def start_l515(
+    sdk: Any, context: Any, serial: str, settings: L515Settings, on_notification: Callable[[Any], None]
+) -> tuple[Any, Any]:
+    """The running pipeline and its device."""
     config = sdk.config()
-    config.enable_device(device.get_info(sdk.camera_info.serial_number))
+    config.enable_device(serial)
     config.enable_stream(sdk.stream.color, 1920, 1080, sdk.format.bgr8, 30)
     config.enable_stream(sdk.stream.depth, 1024, 768, sdk.format.z16, 30)
     pipeline = sdk.pipeline(context)
+    # Each lookup makes a new device object. Only this one will stream, and so hear the firmware.
+    device = config.resolve(sdk.pipeline_wrapper(pipeline)).get_device()
+    option, depth, color = sdk.option, device.first_depth_sensor(), device.first_color_sensor()
+    depth.set_notifications_callback(on_notification)
+    # Before the laser starts, and either way: sync is off after every reset, but outlasts a process.
+    _set(depth, option.inter_cam_sync_mode, settings.external_trigger, "external_trigger")
+    _set(depth, option.visual_preset, int(getattr(sdk.l500_visual_preset, settings.preset)), "preset")
     pipeline.start(config)
     try:
         # Opening depth applies the preset again, so what differs from the preset comes after.
@@ -30,7 +37,7 @@ def start_l515(sdk: Any, context: Any, device: Any, settings: L515Settings) -> A
     except (DeviceError, RuntimeError):
         pipeline.stop()
         raise
-    return pipeline
+    return pipeline, device
 
 
 def start_recording(sdk: Any, context: Any, settings: RecordingSettings) -> Any:

@@ -75,13 +75,13 @@ class _Device:
 
 
 class context:
-    def __init__(self):
-        self.devices = {}
-
     def query_devices(self):
         serials = sorted(path.stem for path in Path(os.environ["FAKE_L515S"]).glob("*.json"))
-        known = serials if __version__ == "2.54.2" else []
-        return [self.devices.setdefault(serial, _Device(serial)) for serial in known]
+        return [_Device(serial) for serial in serials] if __version__ == "2.54.2" else []
+
+
+def pipeline_wrapper(pipeline):
+    return pipeline
 
 
 class config:
@@ -90,6 +90,10 @@ class config:
 
     def enable_stream(self, *profile):
         self.streams.append(profile)
+
+    def resolve(self, pipeline):
+        self.device = _Device(self.serial)
+        return SimpleNamespace(get_device=lambda: self.device)
 
 
 class _Frame:
@@ -125,10 +129,10 @@ class _Frame:
 
 class pipeline:
     def __init__(self, context):
-        self._context, self._number, self._depth, self._notified, self._greys = context, 0, None, None, []
+        self._number, self._depth, self._notified, self._greys = 0, None, None, []
 
     def start(self, config):
-        self._device, self._started = self._context.devices[config.serial], time.monotonic()
+        self._device, self._started = config.device, time.monotonic()
         if _state(config.serial).get("busy"):
             raise RuntimeError("xioctl(VIDIOC_S_FMT) failed Last Error: Device or resource busy")
         self._device.log(f"start {config.streams}")
