@@ -4,8 +4,9 @@ import json
 import sys
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
@@ -29,7 +30,7 @@ def for_each_photo(
         nonlocal failed
         failed = True
         message = f"{path}: " + str(error).removeprefix(f"{path}: ")
-        tqdm.write(f"error: {message}", sys.stderr)
+        print_line(f"error: {message}", sys.stderr)
         if as_json:
             print_line(json.dumps({"file": str(path), "status": "error", "message": message}))
 
@@ -50,9 +51,11 @@ def for_each_photo(
     return int(failed)
 
 
-def print_line(line: str) -> None:
-    tqdm.write(line, sys.stdout)
-    sys.stdout.flush()
+def print_line(line: str, stream: TextIO | None = None) -> None:
+    """On a terminal the progress bar steps aside for it."""
+    stream = stream or sys.stdout
+    with tqdm.external_write_mode(stream) if stream.isatty() else nullcontext():
+        print(line, file=stream, flush=True)
 
 
 def with_reasons(text: str, reasons: Sequence[str]) -> str:

@@ -18,7 +18,8 @@ class PhotoEye:
 
     def __init__(self, always_forward: bool) -> None:
         self._forward: bool | None = always_forward or None  # None while the belt's speed is not known
-        self._entered_forward = self._left_forward = self._forward
+        self._entered_forward: bool | None = None
+        self._left_forward: bool | None = None
         self._transit: Transit | None = None
         self._clear_since = math.inf
 

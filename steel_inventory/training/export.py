@@ -17,7 +17,7 @@ def to_onnx(network: nn.Module, width: int, height: int, any_size: bool = False)
     with warnings.catch_warnings():
         # The newer exporter starts at opset 18.
         warnings.simplefilter("ignore", DeprecationWarning)
-        warnings.simplefilter("ignore", torch.jit.TracerWarning)
+        warnings.simplefilter("ignore", torch.jit.TracerWarning)  # type: ignore[attr-defined]
         torch.onnx.export(
             network.cpu().eval(),
             (torch.zeros(1, 3, height, width),),
