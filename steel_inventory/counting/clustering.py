@@ -11,7 +11,7 @@ from steel_inventory.arrays import Array
 from steel_inventory.counting import layout
 
 _MIN_CANDIDATE = 0.06
-_SAME_BAR_WITHIN = 0.42  # in bar sizes
+_SAME_BAR_WITHIN = 0.35  # in bar sizes
 _VOTES_IN_SCORE = 2  # so an isolated candidate scores half
 
 

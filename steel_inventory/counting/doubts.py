@@ -1,6 +1,7 @@
 """From centres to a count, with every reason for a person to look."""
 
 import numpy as np
+from scipy.spatial import cKDTree
 
 from steel_inventory.arrays import Array
 from steel_inventory.counting.card import CounterCard
@@ -10,6 +11,7 @@ from steel_inventory.counting.result import SHAPES, Bar, BarCount, Region, Suspe
 MIN_BAR_PX = 10.0
 _FEW_BARS = 5
 _EDGE_WITHIN = 0.45  # in bar sizes, from the centre
+_SUSPECT_WITHIN = 3.0
 _ODD_SIZE_RATIO = 1.6
 _MIN_SHAPE_SHARE = 0.8
 
@@ -33,6 +35,8 @@ def assess(
     odd_size = np.abs(np.log(counted.sizes / bar_px)) > np.log(_ODD_SIZE_RATIO)
     doubtful = (counted.scores < limits.sure) | odd_size
     suspects = centres.where((centres.scores >= limits.suspect) & (centres.scores < limits.counted))
+    # A hidden bar lies by its bundle. Faint marks on shafts and racks would only bury those that matter.
+    suspects = suspects.where(cKDTree(counted.xy).query(suspects.xy)[0] < _SUSPECT_WITHIN * bar_px)
     to_edge = np.minimum(counted.xy, [picture.width, picture.height] - counted.xy).min(axis=1)
     shares = counted.shapes.mean(axis=0)
     seen_shape = SHAPES[int(shares.argmax())]

@@ -32,7 +32,7 @@ def train_counter(
         raise InputError("training needs labelled bars in at least two bundles: one is held out")
     unseen_without_bars = without_bars[::3]
     negatives = [path for path in without_bars if path not in unseen_without_bars]
-    trained = fit_counter(training, negatives, recipe, out / "checkpoints" / "counter.pt")
+    trained = fit_counter(training, negatives, recipe, out / "checkpoints")
     onnx_file = to_onnx(trained, CROP_PX, CROP_PX, any_size=True)
     network = Network(onnx_file, RuntimeSettings())
 

@@ -16,6 +16,7 @@ CROP_PX = 160
 _PYRAMID_BAR_PX = (68.0, 48.0, 34.0, 24.0, 17.0, 12.0)
 _SHARE_OF_PHOTOS, _SHARE_OF_DRAWINGS = 0.70, 0.22  # the rest show no bars
 _SHARE_AT_OTHER_SCALES = 0.2
+_SHARE_AT_HARD_PLACES = 0.6
 _CENTRED_WITHIN, _OFF_CENTRE_FROM, _DESCRIBED_WITHIN = 0.18, 0.32, 0.36  # in bar sizes
 
 
@@ -26,6 +27,7 @@ class Source:
     levels: list[tuple[float, Color]]  # factor from the labels' pixels, and the picture; largest first
     bars: Array
     bar_px: float
+    hard_places: tuple[tuple[float, float], ...] = ()
 
     @staticmethod
     def of(color: Color, bars: Array) -> "Source":
@@ -110,7 +112,9 @@ def _cut(rng: np.random.Generator, source: Source) -> tuple[Color, Array]:
     stretch = rng.lognormal(0, 0.06)
     linear = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * zoom
     linear = np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) @ linear
-    if rng.random() < 0.85:
+    if source.hard_places and rng.random() < _SHARE_AT_HARD_PLACES:
+        middle = rng.choice(source.hard_places) + rng.uniform(-0.3, 0.3, 2) * CROP_PX / zoom
+    elif rng.random() < 0.85:
         middle = source.bars[rng.integers(len(source.bars)), :2] + rng.normal(0, CROP_PX / 5 / zoom, 2)
     else:
         middle = rng.uniform(0.1, 0.9, 2) * level.shape[1::-1] / factor

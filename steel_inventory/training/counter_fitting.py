@@ -1,7 +1,7 @@
 """From labelled photos to the counter's trained network."""
 
-import hashlib
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -9,10 +9,15 @@ import numpy as np
 import torch
 from tqdm import tqdm, trange
 
+from steel_inventory.counting.detector import Detector
 from steel_inventory.evaluation.coco import LabelledPhoto
+from steel_inventory.model_folder import sha256
 from steel_inventory.photos import read_photo
-from steel_inventory.training.counter_crops import Crops, Source, drawn_backgrounds, drawn_source
+from steel_inventory.runtime import Network, RuntimeSettings
+from steel_inventory.training.counter_crops import CROP_PX, Crops, Source, drawn_backgrounds, drawn_source
+from steel_inventory.training.counter_mining import with_hard_places
 from steel_inventory.training.counter_network import CounterNetwork, counter_loss
+from steel_inventory.training.export import to_onnx
 from steel_inventory.training.fitting import DEVICE, Fit, fit, to_device
 
 _BATCH = 12
@@ -35,19 +40,34 @@ def hold_out_bundles(
 
 
 def fit_counter(
-    photos: list[LabelledPhoto], without_bars: list[Path], recipe: CounterRecipe, checkpoint: Path
+    photos: list[LabelledPhoto], without_bars: list[Path], recipe: CounterRecipe, checkpoints: Path
 ) -> CounterNetwork:
-    crops = cache(lambda: _crops(photos, without_bars, recipe))  # a finished checkpoint needs none
+    """A first round on crops at random, and a third as many steps again on what that got wrong."""
     torch.manual_seed(recipe.seed)
     network = CounterNetwork()
+    labels = sha256(b"".join(photo.bars.tobytes() for photo in photos))
 
-    def batch_loss(rng: np.random.Generator) -> torch.Tensor:
-        images, targets = crops().batch(rng, _BATCH)
-        return counter_loss(network(to_device(images)), torch.from_numpy(targets).to(DEVICE))
+    # Crops are made on first use, since a finished checkpoint needs none.
+    @cache
+    def any_crops() -> Crops:
+        return _crops(photos, without_bars, recipe)
 
-    labels = hashlib.sha256(b"".join(photo.bars.tobytes() for photo in photos)).hexdigest()
-    job = Fit(checkpoint, f"{recipe} {labels} {len(without_bars)}", recipe.steps, recipe.seed)
-    fit(network, torch.optim.AdamW(network.parameters(), 3e-3, weight_decay=0.03), batch_loss, job)
+    def train(name: str, crops: Callable[[], Crops], steps: int, rate: float, seed: int) -> None:
+        def batch_loss(rng: np.random.Generator) -> torch.Tensor:
+            images, targets = crops().batch(rng, _BATCH)
+            return counter_loss(network(to_device(images)), torch.from_numpy(targets).to(DEVICE))
+
+        job = Fit(checkpoints / f"{name}.pt", f"{recipe} {labels} {len(without_bars)}", steps, seed)
+        fit(network, torch.optim.AdamW(network.parameters(), rate, weight_decay=0.03), batch_loss, job)
+
+    train("counter", any_crops, recipe.steps, 3e-3, recipe.seed)
+    first = Detector(Network(to_onnx(network, CROP_PX, CROP_PX, any_size=True), RuntimeSettings()))
+
+    @cache
+    def hard_crops() -> Crops:
+        return replace(any_crops(), photos=with_hard_places(any_crops().photos, first))
+
+    train("hard_places", hard_crops, recipe.steps // 3, 1e-3, recipe.seed + 1)
     return network
 
 
