@@ -1,13 +1,23 @@
 """The rig file's cameras."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from steel_inventory.devices.realsense.settings import L515Settings, RecordingSettings
 from steel_inventory.validation import Record, SettingsPath
 
-RosName = Annotated[str, Field(pattern=r"^[A-Za-z](_?[A-Za-z0-9])*$")]
+
+def _a_ros_name(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z](_?[A-Za-z0-9])*", name):
+        raise ValueError(
+            f"'{name}' must start with a letter, and have only A to Z, digits and single underscores"
+        )
+    return name
+
+
+RosName = Annotated[str, AfterValidator(_a_ros_name)]
 
 
 class ImageTopics(Record):

@@ -44,7 +44,7 @@ def examine_rig(rig_file: Path, out: Path) -> Iterator[Check]:
     except InputError as error:
         yield Check("rig file", "failed", str(error))
         return
-    yield Check("rig file", "ok", f"{rig.name}, with {len(rig.cameras)} cameras")
+    yield Check("rig file", "ok" if rig.cameras else "failed", f"{rig.name}, with {len(rig.cameras)} cameras")
     yield _check("counter", lambda: ("ok", f"model {rig.counter.load().card.model_hash}"))
     yield _check("classifier", partial(_classifier, rig))
     l515s = [camera.source for camera in rig.cameras if isinstance(camera.source, L515Settings)]

@@ -104,4 +104,6 @@ def read_rig(path: Path | None) -> Rig:
         raise InputError(f"{path}: {error.strerror}") from error
     except YAMLError as error:
         raise InputError(f"{path}: {' '.join(str(error).partition('To suppress')[0].split())}") from error
-    return validated(Rig, values or {}, path)
+    if not values:
+        raise InputError(f"{path}: the file is empty")
+    return validated(Rig, values, path)

@@ -62,6 +62,7 @@ def test_paths_are_relative_to_the_file(tmp_path):
         ("capture:\n  first_level: 0,4", "capture.first_level"),
         ("gate:\n  min_mean: 60\n  min_mean: 70", 'duplicate key "min_mean"'),
         ("gate: [", "line 1"),
+        ("# nothing", "the file is empty"),
         ("- a list", "valid dictionary"),
         ("classifier: {color_weight: 0.7, depth_weight: 0.7}", "must sum to 1"),
         ("cameras:\n" + camera(1) + camera(1, "b"), "the serial 1 is taken"),
