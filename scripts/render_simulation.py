@@ -17,7 +17,7 @@ from steel_inventory.synthetic.protocol import SURFACE_PASS
 from steel_inventory.synthetic.scenes.dice import Dice
 from steel_inventory.synthetic.sensor import Surface, sense_color, sense_depth
 
-PALLET_SEEDS = {"bars": 4, "insulator": 1, "brace_band": 0, "empty": 0}
+PALLET_SEEDS = {"bars": 4, "insulator": 1, "brace_band": 0, "empty": 1}
 BELT_SEEDS = {"empty": 0, "insulator": 2, "brace_band": 2, "unknown": 0}
 WIDTH, COUNTING_WIDTH, DEPTH_WIDTH = 480, 960, 320
 MEAN_GREY = 125

@@ -15,7 +15,7 @@ def noisy(picture, sigma=3.0, seed=0):
 
 
 @cache
-def bundle(count=40, bar_px=44, shape="round", size=(640, 480), seed=1):
+def bundle(count=40, bar_px=44, shape="round", size=(640, 480), seed=3):
     """A drawn bundle and its labels."""
     rng = np.random.default_rng(seed)
     picture, labels = draw_bundle(rng, draw_clutter(rng, *size, pieces=0), shape, count, bar_px)
