@@ -76,7 +76,7 @@ use_ros() {
         once ros-wheels scripts/ros-wheels.txt install_ros_wheels
         export AMENT_PREFIX_PATH=$VENV CMAKE_PREFIX_PATH=$VENV
     fi
-    once interfaces "interfaces launch config rviz CMakeLists.txt package.xml" build_package
+    once interfaces "interfaces launch config rviz scripts/node.in CMakeLists.txt package.xml" build_package
     set +u
     source "$VENV/colcon/install/local_setup.bash"
     set -u
