@@ -79,6 +79,6 @@ def radii_between_scenes(descriptions: Array, scenes: Array) -> Array:
         ]
     )
     measured = [column[~np.isnan(column)] for column in nearest.T]
-    return np.array(
-        [np.quantile(m, 0.95) if len(m) else r for m, r in zip(measured, USUAL_RADII, strict=True)]
-    )
+    radii = np.array([np.quantile(column, 0.95) if len(column) else 0 for column in measured])
+    # A few specimens understate how much an item varies.
+    return np.maximum(radii, USUAL_RADII)
