@@ -46,7 +46,7 @@ use_core() {
 }
 
 use_extra() {
-    once "$1" setup.py pip_install --editable "$ROOT[$1]"
+    once "$1" setup.py pip_install --no-compile --editable "$ROOT[$1]"
 }
 
 use_blender() {
