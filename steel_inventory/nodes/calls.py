@@ -6,10 +6,10 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
-from rclpy.node import Node
 
 from steel_inventory.errors import DeviceError, EndOfInput, InputError
 from steel_inventory.msg import Outcome
+from steel_inventory.nodes.base import InventoryNode
 
 _ERRORS: dict[int, type[Exception]] = {
     Outcome.BAD_INPUT: InputError,
@@ -18,7 +18,7 @@ _ERRORS: dict[int, type[Exception]] = {
 }
 
 
-def serve(node: Node, service_type: Any, name: str, answer: Callable[[Any, Any], None]) -> None:
+def serve(node: InventoryNode, service_type: Any, name: str, answer: Callable[[Any, Any], None]) -> None:
     """`answer` fills in the response, or raises one of the core's errors for the caller."""
 
     def callback(request: Any, response: Any) -> Any:
@@ -37,9 +37,9 @@ def serve(node: Node, service_type: Any, name: str, answer: Callable[[Any, Any],
 class Caller:
     """For use from a worker thread. Deadlines run on the steady clock, whatever a bag does to ROS time."""
 
-    def __init__(self, node: Node, service_type: Any, name: str, timeout_sec: float) -> None:
+    def __init__(self, node: InventoryNode, service_type: Any, name: str, timeout_sec: float) -> None:
         self._client = node.create_client(service_type, name, callback_group=MutuallyExclusiveCallbackGroup())
-        self._timeout_sec = timeout_sec
+        self._timeout_sec, self._stopping = timeout_sec, node.stopping
         self.name = name
 
     def is_ready(self) -> bool:
@@ -47,20 +47,25 @@ class Caller:
 
     def __call__(self, request: Any) -> Any:
         deadline = time.monotonic() + self._timeout_sec
-        if not self._client.wait_for_service(self._timeout_sec):
+        if not self._wait(self._client.wait_for_service, deadline):
             raise DeviceError(f"{self.name} is not offered; check that its node runs")
         answered = threading.Event()
         future = self._client.call_async(request)
         future.add_done_callback(lambda _: answered.set())
-        if not answered.wait(max(deadline - time.monotonic(), self._timeout_sec / 2)):
+        if not self._wait(answered.wait, max(deadline, time.monotonic() + self._timeout_sec / 2)):
             self._client.remove_pending_request(future)
-            raise DeviceError(
-                f"{self.name} did not answer within {self._timeout_sec:g} s; check that its node runs"
-            )
+            raise DeviceError(f"{self.name} did not answer in time; check that its node runs")
         response = future.result()
         if response.outcome.code != Outcome.OK:
             raise _ERRORS[response.outcome.code](response.outcome.message)
         return response
+
+    def _wait(self, happens_within: Callable[[float], bool], deadline: float) -> bool:
+        """A node that is stopping does not wait for one that has already stopped."""
+        while not happens_within(0.2):
+            if time.monotonic() > deadline or (self._stopping.is_set() and not self.is_ready()):
+                return False
+        return True
 
 
 def wait_until_offered(callers: list[Caller], timeout_sec: float, stopping: threading.Event) -> list[str]:

@@ -2,14 +2,13 @@
 
 import time
 
-from rclpy.node import Node
-
 from steel_inventory.arrays import Depth
 from steel_inventory.classifying.result import Classification
 from steel_inventory.counting.area import CountingArea
 from steel_inventory.counting.result import BarCount
 from steel_inventory.devices.image_messages import depth_from
 from steel_inventory.frames import Frame
+from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.calls import Caller
 from steel_inventory.nodes.frame_messages import frame_from, view_message
 from steel_inventory.nodes.result_messages import classification_from, count_from
@@ -20,7 +19,7 @@ _LIGHT_TIMEOUT_SEC = 5.0
 
 
 class CameraClient:
-    def __init__(self, node: Node, camera: str, timeout_sec: float) -> None:
+    def __init__(self, node: InventoryNode, camera: str, timeout_sec: float) -> None:
         self.call = Caller(node, Grab, f"{camera}/grab", timeout_sec)
         self._peek = Caller(node, Peek, f"{camera}/peek", timeout_sec)
 
@@ -33,7 +32,7 @@ class CameraClient:
 
 
 class LightClient:
-    def __init__(self, node: Node, light: str = "light") -> None:
+    def __init__(self, node: InventoryNode, light: str = "light") -> None:
         self.call = Caller(node, SetLevel, f"{light}/set_level", _LIGHT_TIMEOUT_SEC)
 
     def set_level(self, level: float) -> None:
@@ -41,7 +40,7 @@ class LightClient:
 
 
 class ClassifierClient:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: InventoryNode) -> None:
         self.call = Caller(node, Classify, "classifier/classify", MODEL_TIMEOUT_SEC)
 
     def classify(self, frame: Frame) -> Classification:
@@ -49,7 +48,7 @@ class ClassifierClient:
 
 
 class CounterClient:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: InventoryNode) -> None:
         self.call = Caller(node, Count, "bar_counter/count", MODEL_TIMEOUT_SEC)
 
     def count(self, frame: Frame, area: CountingArea) -> BarCount:

@@ -25,7 +25,7 @@ class SweepNode(RigNode):
     def __init__(self) -> None:
         super().__init__("sweep", kind="agv")
         self._arm = connect_arm(self, self.rig.arm)
-        self._busy = threading.Lock()
+        self._accepting, self._busy = threading.Lock(), threading.Lock()
         self._promised_until = 0.0
         self.create_service(Trigger, "~/reset", self._reset, callback_group=MutuallyExclusiveCallbackGroup())
         self.in_background(self._offer_action)
@@ -57,25 +57,22 @@ class SweepNode(RigNode):
     def _accept(self, goal: Any) -> Any:
         if not goal.location.strip():
             self.get_logger().warning("a goal without a location was rejected")
-        elif self.stopping.is_set() or self._busy.locked() or time.monotonic() < self._promised_until:
-            self.get_logger().warning(f"the goal for {goal.location} was rejected: the rig is busy")
-        else:
-            # Not the lock itself: rclpy never runs a goal whose client has gone before hearing of it.
+            return GoalResponse.REJECT
+        with self._accepting:
+            if time.monotonic() < self._promised_until or self._busy.locked() or self.stopping.is_set():
+                self.get_logger().warning(f"the goal for {goal.location} was rejected: the rig is busy")
+                return GoalResponse.REJECT
+            # Not `_busy` itself: rclpy never runs a goal whose client has gone before hearing of it.
             self._promised_until = time.monotonic() + _GOAL_START_SEC
-            return GoalResponse.ACCEPT
-        return GoalResponse.REJECT
+        return GoalResponse.ACCEPT
 
     def _execute(self, goal: Any) -> Any:
         plan, subject = self.rig.plan, Subject("sweep", goal.request.location, time.time_ns())
 
         def why_stop() -> str:
-            return (
-                "cancelled"
-                if goal.is_cancel_requested
-                else "the rig was stopped"
-                if self.stopping.is_set()
-                else ""
-            )
+            if goal.is_cancel_requested:
+                return "cancelled"
+            return "the rig was stopped" if self.stopping.is_set() else ""
 
         def progress(stops_done: int, views_accepted: int) -> None:
             goal.publish_feedback(

@@ -24,6 +24,7 @@ class Domain:
         self._context = rclpy.Context()
         rclpy.init(context=self._context, domain_id=domain_id, signal_handler_options=SignalHandlerOptions.NO)
         self.probe = rclpy.create_node("probe", context=self._context)
+        self.probe.stopping = threading.Event()  # so that it can use the nodes' own clients
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.probe)
         self._changed, self._closed = threading.Condition(), False
