@@ -22,7 +22,7 @@ capture:
 
 counting:
   camera: front
-  depth_window_m: [0.25, 1.5]
+  depth_window_m: [0.25, 0.8]  # the ends are half a metre away
 
 # A quick arm, and patience for a computer that runs the world as well as the rig.
 arm:

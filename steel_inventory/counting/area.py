@@ -66,8 +66,10 @@ class CountingArea(Record):
 def _in_window(
     centres: Centres, frame: Frame, window: tuple[float, float], counted_from: float
 ) -> tuple[Array, list[str]]:
-    places = zip(centres.xy, centres.sizes, strict=True)
-    ranges = np.array([frame.range_at(x, y, size / 2) or np.nan for (x, y), size in places])
+    # A solid end is measured well inside its outline, clear of its neighbours; a tube has only its rim.
+    is_tube = np.char.endswith(np.array(SHAPES)[centres.shapes.argmax(axis=1)], "tube")
+    places = zip(centres.xy, centres.sizes * np.where(is_tube, 0.5, 0.25), strict=True)
+    ranges = np.array([frame.range_at(x, y, radius) or np.nan for (x, y), radius in places])
     measured = ~np.isnan(ranges)
     if measured.mean() < 0.5:
         return np.ones(len(centres), bool), [_TOO_LITTLE_DEPTH]

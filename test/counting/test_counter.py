@@ -4,6 +4,7 @@ import pytest
 
 from steel_inventory.counting.area import CountingArea
 from steel_inventory.counting.drawing import SURE, draw_marks
+from steel_inventory.devices.simulated.pictures import rendered
 from steel_inventory.evaluation.counter_scores import score_photo
 from steel_inventory.frames import Frame
 from steel_inventory.photos import find_photos, read_frame
@@ -42,9 +43,13 @@ def test_nothing_seen_is_not_zero(counter, shape):
     assert (result.status, result.count) == ("no_bars", None)
 
 
+def test_only_a_bundle_whose_ends_all_show_whole_is_sure(counter):
+    assert counter.count(Frame(rendered("bars", "forward")[0])).status == "counted"
+    assert counter.count(Frame(bundle()[0])).reasons == ("ends overlap, so one may be hidden behind another",)
+
+
 def test_a_bundle_cut_by_the_edge_or_the_region_goes_to_review(counter):
     picture, labels = bundle()
-    assert counter.count(Frame(picture)).status == "counted"
     assert "the bundle is cut by the picture's edge" in counter.count(Frame(picture[:, :330])).reasons
     half = counter.count(Frame(picture), CountingArea(region=(0, 0, 330, 480)))
     assert half.count == pytest.approx((labels[:, 0] < 330).sum(), abs=1)

@@ -21,7 +21,9 @@ _BELT_LIGHT = (0.6, 1.0)
 
 class World:
     def __init__(self, rig: Rig) -> None:
-        self._rig, self._rng = rig, np.random.default_rng(0)
+        self._rig = rig
+        # One stream a camera, so that a run repeats whichever camera is asked first.
+        self._noise = {camera.name: np.random.default_rng(index) for index, camera in enumerate(rig.cameras)}
         self._place = next(iter(places().values()))
         self._level = 0.0
         self._target, self._speed = rig.arm.stowed_m, 0.0
@@ -69,8 +71,8 @@ class World:
             _BELT_LIGHT if self._rig.kind == "gateway" else (self._place.ambient, self._place.strip)
         )
         return Frame(
-            color=exposed(color, ambient + strip * self._level, self._rng),
-            depth=measured(depth, self._rng),
+            color=exposed(color, ambient + strip * self._level, self._noise[camera]),
+            depth=measured(depth, self._noise[camera]),
             intrinsics=intrinsics_at(color.shape[1]),
             stamp_ns=time.time_ns(),
             frame_id=f"{camera}_color_optical_frame",
@@ -78,7 +80,7 @@ class World:
         )
 
     def peek(self, camera: str) -> Depth:
-        return measured(self._in_front_of(camera)[1][::3, ::3], self._rng)
+        return measured(self._in_front_of(camera)[1][::3, ::3], self._noise[camera])
 
     def _in_front_of(self, name: str) -> tuple[Color, Depth]:
         if f"unplugged:{name}" in self.faults:
