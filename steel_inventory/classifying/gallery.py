@@ -81,4 +81,5 @@ def radii_between_scenes(descriptions: Array, scenes: Array) -> Array:
     measured = [column[~np.isnan(column)] for column in nearest.T]
     radii = np.array([np.quantile(column, 0.95) if len(column) else 0 for column in measured])
     # A few specimens understate how much an item varies.
-    return np.maximum(radii, USUAL_RADII)
+    widened: Array = np.maximum(radii, USUAL_RADII)
+    return widened
