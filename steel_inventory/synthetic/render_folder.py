@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from steel_inventory.errors import InputError
+from steel_inventory.photos import RENDERS_MARK
 from steel_inventory.synthetic.scenes.rig_views import L515_COLOR
 from steel_inventory.synthetic.settings import Settings
 
-RECORD = "synth.json"
+RECORD = RENDERS_MARK
 SCRATCH = ".synth-unfinished"
 # Raise this when the same settings start to give other scenes, so that no folder mixes the two.
 GENERATOR_VERSION = 1

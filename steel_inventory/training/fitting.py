@@ -1,5 +1,6 @@
 """The optimisation loop for every network: schedule, checkpoints and resuming."""
 
+import io
 import math
 import sys
 import time
@@ -14,6 +15,7 @@ from tqdm import tqdm
 
 from steel_inventory.arrays import Array
 from steel_inventory.errors import InputError
+from steel_inventory.files import write_whole
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _CHECKPOINT_EVERY_SEC = 60.0
@@ -69,10 +71,9 @@ def fit(
 
 def _save(network: nn.Module, optimiser: torch.optim.Optimizer, job: Fit, done: int) -> None:
     job.checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    partial = job.checkpoint.with_suffix(".partial")
-    state = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-    torch.save({"recipe": job.recipe, "done": done, **state}, partial)
-    partial.replace(job.checkpoint)
+    state, buffer = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}, io.BytesIO()
+    torch.save({"recipe": job.recipe, "done": done, **state}, buffer)
+    write_whole(job.checkpoint, buffer.getvalue())
 
 
 def _resume(network: nn.Module, optimiser: torch.optim.Optimizer, job: Fit) -> int:
