@@ -37,7 +37,10 @@ def test_real_photos_and_pairs_give_the_command_lines_results(ros, cli, data, tm
     colors = ros.collect(Image, "camera/color/image_raw")
     depths = ros.collect(Image, "camera/aligned_depth_to_color/image_raw")
 
-    ros.nodes.start(replay_nodes({"type": "bag", "path": str(bag)}))
+    camera, *publishers = replay_nodes({"type": "bag", "path": str(bag)})
+    ros.nodes.start(publishers)
+    ros.wait_until_all_heard()
+    ros.nodes.start([camera])
     assert ros.exit_status("replay") == 0
     ros.wait_for(lambda: len(inspections) == len(counts) == len(answers) == len(files), "every result")
 

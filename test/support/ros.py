@@ -3,6 +3,7 @@
 import os
 import threading
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,11 @@ class Domain:
         messages = []
         self.probe.create_subscription(kind, topic, messages.append, qos)
         return messages
+
+    def wait_until_all_heard(self):
+        """What is published before discovery is lost, and a missed announcement repeats only after 3 s."""
+        for topic in (subscription.topic_name for subscription in self.probe.subscriptions):
+            self.wait_for(partial(self.probe.count_publishers, topic), f"a publisher of {topic}")
 
     def wait_for(self, condition, what="the condition", meanwhile=lambda: None):
         deadline = time.monotonic() + PATIENCE_SEC
