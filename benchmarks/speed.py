@@ -19,7 +19,8 @@ from steel_inventory.devices.simulated.pictures import exposed, measured, render
 from steel_inventory.frames import Frame
 from steel_inventory.quality import brisque
 from steel_inventory.quality.gate import GateLimits, judge
-from steel_inventory.synthetic.bundle_picture import draw_bundle, draw_clutter
+from steel_inventory.synthetic.bundle_picture import draw_bundle
+from steel_inventory.synthetic.clutter import draw_clutter
 
 ROUNDS = 15
 
@@ -42,7 +43,7 @@ def main() -> None:
         cv2.resize(p, (1920, 1080), interpolation=cv2.INTER_NEAREST) for p in rendered("bars", "forward")
     )
     pair = Frame(exposed(color, 1, rng), measured(depth, rng))
-    bundle = Frame(draw_bundle(rng, draw_clutter(rng, 1600, 1200), "round", count=120, bar_px=80)[0])
+    bundle = Frame(draw_bundle(rng, draw_clutter(rng, 1600, 1200), "round", count=120, gauge_px=80)[0])
     classifier, counter = Classifier(), BarCounter.load()
     ours, theirs = "BRISQUE score, 1080p", "cv2.quality features, 1080p"
     times = median_milliseconds(

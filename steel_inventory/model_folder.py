@@ -33,6 +33,12 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def folder_or_shipped(folder: Path) -> Path:
+    """A bare name that is no folder here stands for the shipped model of that name."""
+    is_shipped = len(folder.parts) == 1 and not folder.exists() and (SHIPPED_MODELS / folder).is_dir()
+    return SHIPPED_MODELS / folder if is_shipped else folder
+
+
 def read_model(folder: Path, card_type: type[CardType]) -> tuple[CardType, dict[str, bytes]]:
     """The card and the content of each file, after checking that all are there and belong together."""
     card_path = folder / CARD_NAME

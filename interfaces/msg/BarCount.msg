@@ -7,4 +7,5 @@ string shape
 int32 count -1          # NO_COUNT without bars: seeing none is not a stock of zero
 Bar[] bars
 Bar[] suspects          # places where a bar may be hiding; not counted
+Bundle[] bundles        # the one with most bars first
 string model_hash

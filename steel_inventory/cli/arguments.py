@@ -1,19 +1,35 @@
 """Arguments that several subcommands take."""
 
 import argparse
+import importlib
+import math
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeAlias
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
+Run: TypeAlias = Callable[[argparse.Namespace], int | None]  # gives the exit status
 
 
-def add_command(
-    commands: Commands, name: str, summary: str, run: Callable[[argparse.Namespace], int]
-) -> argparse.ArgumentParser:
+def add_command(commands: Commands, name: str, summary: str, run: Run) -> argparse.ArgumentParser:
     parser = commands.add_parser(name, help=summary, description=summary)
     parser.set_defaults(run=run)
     return parser
+
+
+def lazily(module: str, function: str) -> Run:
+    """A command's libraries load only when it runs, so that `--help` and the other commands start quickly."""
+    return lambda args: getattr(importlib.import_module(f"steel_inventory.cli.{module}"), function)(args)
+
+
+def add_ledger(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--ledger",
+        default=os.environ.get("STEEL_INVENTORY_LEDGER"),
+        metavar="PATH_OR_URL",
+        help="default: $STEEL_INVENTORY_LEDGER, or ledger.db in your data folder",
+    )
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +37,9 @@ def add_json(parser: argparse.ArgumentParser) -> None:
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--model", type=Path, metavar="DIR", help="a model folder other than the default")
+    parser.add_argument(
+        "--model", type=model_folder, metavar="DIR", help="a model folder, or a shipped one's name"
+    )
 
 
 def add_out(parser: argparse.ArgumentParser) -> None:
@@ -34,10 +52,22 @@ def add_rig(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def model_folder(text: str) -> Path:
+    from steel_inventory.model_folder import folder_or_shipped
+
+    return folder_or_shipped(Path(text))
+
+
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be 1 or more")
     return int(text)
+
+
+def positive_number(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("must be more than 0")
+    return float(text)
 
 
 def names(text: str) -> tuple[str, ...]:

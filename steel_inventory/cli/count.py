@@ -1,10 +1,11 @@
 """`count`: bar ends in photos."""
 
 import argparse
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
-from steel_inventory.cli.arguments import Commands, add_command, add_json, add_model, add_out
+from steel_inventory.cli.arguments import Commands, add_command, add_json, add_model, add_out, positive_number
 from steel_inventory.counting.result import SHAPES, Region
 
 
@@ -16,6 +17,13 @@ def add_parser(commands: Commands) -> None:
     )
     parser.add_argument("--bar-size", type=float, metavar="PX", help="a bar's width, instead of finding it")
     parser.add_argument("--shape", choices=SHAPES, help="the bars' shape, instead of finding it")
+    parser.add_argument(
+        "--focal", type=positive_number, metavar="PX", help="with depth, gives the size in mm"
+    )
+    parser.add_argument("--length", type=float, metavar="M", help="the bars' length, to give their weight")
+    parser.add_argument(
+        "--size-mm", type=float, metavar="MM", help="weigh by this size, not the measured one"
+    )
     add_out(parser)
     add_model(parser)
     add_json(parser)
@@ -26,29 +34,49 @@ def run(args: argparse.Namespace) -> int:
     from steel_inventory.counting.area import CountingArea
     from steel_inventory.counting.counter import BarCounter
     from steel_inventory.counting.drawing import draw_marks
+    from steel_inventory.errors import InputError
     from steel_inventory.files import save_marked
-    from steel_inventory.frames import Frame
-    from steel_inventory.photos import read_photo
+    from steel_inventory.frames import Frame, Intrinsics
+    from steel_inventory.photos import read_frame, read_photo
     from steel_inventory.validation import validated
 
-    area = validated(
-        CountingArea, {"region": args.roi, "bar_size_px": args.bar_size, "shape": args.shape}, "count"
-    )
+    given = {"region": args.roi, "bar_size_px": args.bar_size, "shape": args.shape}
+    area = validated(CountingArea, given | {"length_m": args.length, "size_mm": args.size_mm}, "count")
+    if args.length and not (args.focal or args.size_mm):
+        raise InputError("a weight needs the bars' size too: give --size-mm, or --focal and a depth picture")
     counter = BarCounter.load(args.model)
 
+    def with_depth(path: Path) -> Frame:
+        frame = read_frame(path)
+        if frame.depth is None:
+            raise InputError("--focal needs NAME_color.* with NAME_depth.png beside it")
+        height, width = frame.depth.shape
+        return replace(frame, intrinsics=Intrinsics(args.focal, args.focal, width / 2, height / 2))
+
     def count(path: Path) -> Row:
-        photo = read_photo(path)
-        result = counter.count(Frame(photo), area)
+        frame = with_depth(path) if args.focal else Frame(read_photo(path))
+        result = counter.count(frame, area)
         row = {"status": result.status, "count": result.count, **asdict(result)}
         if args.out:
-            row["marked"] = str(save_marked(args.out, path.stem, draw_marks(photo, result, args.roi)))
+            row["marked"] = str(save_marked(args.out, path.stem, draw_marks(frame.color, result, args.roi)))
         return row
 
     def describe(row: Row) -> str:
         amount = "no bars" if row["count"] is None else f"{row['count']} {row['shape']}, {row['status']}"
-        return with_reasons(amount, row["reasons"])
+        lines = [_describe_bundle(bundle) for bundle in row["bundles"]]
+        wanted = len(lines) > 1 or args.focal or args.length
+        return "\n  ".join([with_reasons(amount, row["reasons"]), *(lines if wanted else ())])
 
     return for_each_photo(args.photos, count, describe, args.json, args.out)
+
+
+def _describe_bundle(bundle: dict[str, Any]) -> str:
+    parts = [f"bundle at {','.join(map(str, bundle['box']))}: {bundle['count']} {bundle['shape']}"]
+    for name, unit in (("size", "mm"), ("weight", "kg")):
+        if (value := bundle[f"{name}_{unit}"]) is not None:
+            uncertainty = bundle[f"{name}_uncertainty_{unit}"]
+            parts.append(f"{value:g} ± {uncertainty:g} {unit}" if uncertainty else f"{value:g} {unit}")
+    return ", ".join(parts)
 
 
 def _region(text: str) -> Region:

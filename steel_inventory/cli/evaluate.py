@@ -6,6 +6,9 @@ import sys
 from pathlib import Path
 
 from steel_inventory.cli.arguments import Commands, add_command, add_json, add_model
+from steel_inventory.counting.result import SHAPES
+
+_VARIANTS = ("grey", "recoloured", "rotated", "half_size", "cluttered")
 
 
 def add_parser(commands: Commands) -> None:
@@ -13,7 +16,10 @@ def add_parser(commands: Commands) -> None:
         metavar="MODEL", required=True
     )
     counter = add_command(models, "counter", "score the counter on photos with COCO labels", _counter)
-    counter.add_argument("data", type=Path, metavar="COCO", help="annotations.json, or its folder")
+    data = counter.add_mutually_exclusive_group(required=True)
+    data.add_argument("data", nargs="?", type=Path, metavar="COCO", help="annotations.json, or its folder")
+    data.add_argument("--drawn", choices=SHAPES, metavar="SHAPE", help="100 drawn bundles instead")
+    counter.add_argument("--variant", choices=_VARIANTS, help="change every picture first")
     classifier = add_command(
         models,
         "classifier",
@@ -31,16 +37,26 @@ def add_parser(commands: Commands) -> None:
 
 
 def _counter(args: argparse.Namespace) -> int:
+    import numpy as np
     from tqdm import tqdm
 
     from steel_inventory.counting.counter import BarCounter
     from steel_inventory.evaluation.coco import read_coco
     from steel_inventory.evaluation.counter_scores import score_photo, summarise
+    from steel_inventory.evaluation.drawn_bundles import FOR_TESTS, drawn_bundles
+    from steel_inventory.evaluation.variants import varied
     from steel_inventory.frames import Frame
 
     counter = BarCounter.load(args.model)
-    photos = tqdm(read_coco(args.data), unit="photo", leave=False)
-    scores = summarise([score_photo(counter.count(Frame(photo.read())), photo.bars) for photo in photos])
+    if args.drawn:
+        pictures = drawn_bundles(args.drawn, 100, FOR_TESTS)
+    else:
+        pictures = ((photo.read(), photo.bars) for photo in read_coco(args.data))
+    if args.variant:
+        rng = np.random.default_rng(2**31)
+        pictures = (varied(args.variant, rng, *picture) for picture in pictures)
+    progress = tqdm(pictures, unit="photo", leave=False)
+    scores = summarise([score_photo(counter.count(Frame(color)), bars) for color, bars in progress])
     print(
         json.dumps(scores) if args.json else "\n".join(f"{name:20} {value}" for name, value in scores.items())
     )

@@ -5,7 +5,7 @@ import json
 from importlib.util import find_spec
 from pathlib import Path
 
-from steel_inventory.cli.arguments import Commands, add_command, names, positive
+from steel_inventory.cli.arguments import Commands, add_command, model_folder, names, positive
 from steel_inventory.errors import InputError
 
 _DEPTH_ENCODINGS = ("normals", "colormap")
@@ -15,13 +15,24 @@ def add_parser(commands: Commands) -> None:
     models = commands.add_parser("train", help="train a model; run it again to resume").add_subparsers(
         metavar="MODEL", required=True
     )
-    counter = add_command(models, "counter", "train the bar counter on photos with COCO labels", _counter)
-    counter.add_argument("data", type=Path, metavar="COCO", help="annotations.json, or its folder")
-    counter.add_argument(
-        "--no-bars", type=Path, metavar="DIR", help="photos without bars; a third is held out"
+    counter = add_command(
+        models, "counter", "train the bar counter on drawings and labelled photos", _counter
     )
-    counter.add_argument("--steps", type=positive, default=12000, help="default: %(default)s")
-    counter.add_argument("--drawings", type=positive, default=500, help="drawn bundles; default: %(default)s")
+    option = counter.add_argument
+    option("data", nargs="?", type=Path, metavar="COCO", help="annotations.json or its folder; default: none")
+    option("--no-bars", type=Path, metavar="DIR", help="photos without bars; a third is held out")
+    option(
+        "--from",
+        dest="start_from",
+        nargs="?",
+        const="counter",
+        type=model_folder,
+        metavar="DIR",
+        help="fine-tune this model, or by default the shipped one",
+    )
+    option("--steps", type=positive, help="default: 24000, or 500 with --from")
+    option("--drawings", type=positive, help="drawn bundles; default: a tenth of the steps, 120 to 1800")
+    option("--rate", type=float, help="the peak learning rate; default: 0.003, or 0.0004 with --from")
 
     classifier = add_command(
         models, "classifier", "train the colour and depth networks and their vote", _classifier
@@ -66,8 +77,13 @@ def _counter(args: argparse.Namespace) -> int:
     from steel_inventory.training.counter_fitting import CounterRecipe
 
     without_bars = find_photos([args.no_bars]) if args.no_bars else []
-    recipe = CounterRecipe(args.steps, args.drawings, args.seed)
-    card = train_counter(read_coco(args.data), without_bars, args.out, recipe, args.credit)
+    steps = args.steps or (500 if args.start_from else 24000)
+    rate = args.rate or (4e-4 if args.start_from else 3e-3)
+    if not 0 < rate < 1:
+        raise InputError("--rate must lie between 0 and 1")
+    recipe = CounterRecipe(steps, args.drawings or min(max(steps // 10, 120), 1800), rate, args.seed)
+    photos = read_coco(args.data) if args.data else []
+    card = train_counter(photos, without_bars, args.out, recipe, args.credit, args.start_from)
     print(json.dumps(card.training, indent=2))
     return 0
 

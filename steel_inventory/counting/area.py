@@ -7,13 +7,14 @@ from pydantic import AfterValidator, Field
 from scipy.spatial import cKDTree
 
 from steel_inventory.arrays import Array
+from steel_inventory.counting.bundles import ranges_of
 from steel_inventory.counting.clustering import Centres
-from steel_inventory.counting.doubts import MIN_BAR_PX
 from steel_inventory.counting.result import SHAPES, Region
 from steel_inventory.errors import InputError
 from steel_inventory.frames import Frame
 from steel_inventory.validation import Record
 
+MIN_BAR_PX = 10.0
 _TOUCHING_WITHIN = 1.4  # in bar sizes
 _BESIDE_WITHIN = 2.2
 _WINDOW_MARGIN_M = 0.05
@@ -32,13 +33,18 @@ def _a_shape(shape: str) -> str:
     return shape
 
 
+Shape = Annotated[str, AfterValidator(_a_shape)]
+
+
 class CountingArea(Record):
     """What the user or the rig file knows about the bars. Nothing is needed."""
 
     region: Region | None = None
     depth_window_m: Annotated[tuple[float, float], AfterValidator(_near_then_far)] | None = None
     bar_size_px: float | None = Field(default=None, ge=MIN_BAR_PX, le=10_000)
-    shape: Annotated[str, AfterValidator(_a_shape)] | None = None
+    shape: Shape | None = None
+    length_m: float | None = Field(default=None, gt=0, le=100)
+    size_mm: float | None = Field(default=None, ge=1, le=2000)
 
     def region_in(self, picture: Region) -> Region:
         if self.region is not None and not self.region.lies_in(picture):
@@ -66,10 +72,7 @@ class CountingArea(Record):
 def _in_window(
     centres: Centres, frame: Frame, window: tuple[float, float], counted_from: float
 ) -> tuple[Array, list[str]]:
-    # A solid end is measured well inside its outline, clear of its neighbours; a tube has only its rim.
-    is_tube = np.char.endswith(np.array(SHAPES)[centres.shapes.argmax(axis=1)], "tube")
-    places = zip(centres.xy, centres.sizes * np.where(is_tube, 0.5, 0.25), strict=True)
-    ranges = np.array([frame.range_at(x, y, radius) or np.nan for (x, y), radius in places])
+    ranges = ranges_of(centres, frame)
     measured = ~np.isnan(ranges)
     if measured.mean() < 0.5:
         return np.ones(len(centres), bool), [_TOO_LITTLE_DEPTH]

@@ -9,9 +9,11 @@ from scipy.special import expit, softmax
 
 from steel_inventory.arrays import Array
 from steel_inventory.counting import layout
+from steel_inventory.counting.result import SHAPES
 
 _MIN_CANDIDATE = 0.06
-_SAME_BAR_WITHIN = 0.35  # in bar sizes
+_SAME_BAR_WITHIN = 0.35  # in narrow sides
+_BESIDE_WITHIN = 2.0  # in bar sizes
 _VOTES_IN_SCORE = 2  # so an isolated candidate scores half
 
 
@@ -19,17 +21,42 @@ _VOTES_IN_SCORE = 2  # so an isolated candidate scores half
 class Centres:
     xy: Array
     sizes: Array
+    narrows: Array  # the narrow side: how near a neighbour's centre can be
     scores: Array
     shapes: Array  # a probability for each of SHAPES
 
+    @staticmethod
+    def none() -> "Centres":
+        return Centres(np.zeros((0, 2)), np.zeros(0), np.zeros(0), np.zeros(0), np.zeros((0, len(SHAPES))))
+
     def __len__(self) -> int:
         return len(self.scores)
+
+    @property
+    def gauges(self) -> Array:
+        gauges: Array = np.sqrt(self.sizes * self.narrows)
+        return gauges
+
+    @property
+    def tree(self) -> cKDTree:
+        return cKDTree(self.xy)
+
+    def beside(self, bars: "Centres") -> Array:
+        """Which of these lie in or at the edge of a bundle of `bars`."""
+        distances, nearest = bars.tree.query(self.xy)
+        near: Array = distances < _BESIDE_WITHIN * np.append(bars.sizes, 0)[nearest]
+        return near
+
+    def joined(self, others: "Centres") -> "Centres":
+        names = [field.name for field in fields(self)]
+        return Centres(*(np.concatenate([getattr(self, name), getattr(others, name)]) for name in names))
 
     def where(self, chosen: Array) -> "Centres":
         return Centres(*(getattr(self, field.name)[chosen] for field in fields(self)))
 
     def mapped(self, scale_xy: Array, shift_xy: tuple[int, int] = (0, 0)) -> "Centres":
-        return Centres(self.xy * scale_xy + shift_xy, self.sizes * scale_xy.mean(), self.scores, self.shapes)
+        sizes, narrows = self.sizes * scale_xy.mean(), self.narrows * scale_xy.mean()
+        return Centres(self.xy * scale_xy + shift_xy, sizes, narrows, self.scores, self.shapes)
 
 
 def cluster(maps: Array) -> Centres:
@@ -40,18 +67,20 @@ def cluster(maps: Array) -> Centres:
     rows, columns = rows[order], columns[order]
     weights, cells = centred[rows, columns], maps[:, rows, columns].T
     votes = (np.column_stack([columns, rows]) + 0.5 + cells[:, layout.OFFSET]) * layout.STRIDE
-    sizes = layout.BAR_PX * np.exp(cells[:, layout.LOG_SIZE])
+    gauges = layout.GAUGE_PX * np.exp(cells[:, layout.LOG_GAUGE])
+    slenderness = np.exp(cells[:, layout.LOG_SLENDERNESS].clip(0))
+    sizes, narrows = gauges * slenderness, gauges / slenderness
     peaks = np.flatnonzero(weights == cv2.dilate(centred, np.ones((3, 3), np.uint8))[rows, columns])
-    described = np.column_stack([votes, sizes, softmax(cells[:, layout.SHAPE], axis=1)])
+    described = np.column_stack([votes, sizes, narrows, softmax(cells[:, layout.SHAPE], axis=1)])
 
     tree, free = cKDTree(votes), np.ones(len(votes), bool)
     means, scores = [], []
     for peak in peaks:
         if free[peak]:
-            near = np.array(tree.query_ball_point(votes[peak], _SAME_BAR_WITHIN * sizes[peak]))
+            near = np.array(tree.query_ball_point(votes[peak], _SAME_BAR_WITHIN * narrows[peak]))
             members = np.sort(near[free[near]])
             free[members] = False
             means.append(weights[members] @ described[members] / weights[members].sum())
             scores.append(weights[members[:_VOTES_IN_SCORE]].sum() / _VOTES_IN_SCORE)
     table = np.array(means).reshape(-1, described.shape[1])
-    return Centres(table[:, :2], table[:, 2], np.array(scores), table[:, 3:])
+    return Centres(table[:, :2], table[:, 2], table[:, 3], np.array(scores), table[:, 4:])

@@ -6,19 +6,20 @@ import numpy as np
 
 from steel_inventory.arrays import Color
 from steel_inventory.counting import layout
-from steel_inventory.counting.area import CountingArea
+from steel_inventory.counting.area import MIN_BAR_PX, CountingArea
 from steel_inventory.counting.card import NETWORK_FILE, CounterCard
 from steel_inventory.counting.clustering import Centres
 from steel_inventory.counting.detector import Detector
-from steel_inventory.counting.doubts import MIN_BAR_PX, assess, without_bars
+from steel_inventory.counting.doubts import assess
 from steel_inventory.counting.result import BarCount, Region
-from steel_inventory.counting.scale import find_bar_size
+from steel_inventory.counting.scale import ANOTHER_SIZE_FROM, glance, merged, next_gauge
 from steel_inventory.frames import Frame
 from steel_inventory.model_folder import SHIPPED_MODELS, read_model
 from steel_inventory.runtime import Network, RuntimeSettings
 
 _MAX_WORKING_PIXELS = 12e6  # about 1 GB in the network
 _RESCALE_BEYOND = 1.2
+_MAX_SIZES = 3
 _EVERYTHING = CountingArea()
 
 
@@ -34,31 +35,58 @@ class BarCounter:
 
     def count(self, frame: Frame, area: CountingArea = _EVERYTHING) -> BarCount:
         centres = self.find_centres(frame.color, area)
-        if centres is None:
-            return without_bars(self.card)
         centres, reasons = area.select(centres, frame, self.card.thresholds.counted)
-        return assess(centres, Region.around(frame.color), self.card, area.shape, reasons)
+        return assess(centres, frame, self.card, area, reasons)
 
-    def find_centres(self, photo: Color, area: CountingArea = _EVERYTHING) -> Centres | None:
-        """Every likely centre in and just around the region."""
+    def find_centres(self, photo: Color, area: CountingArea = _EVERYTHING) -> Centres:
+        """Every likely centre in and just around the region, at up to three sizes."""
         region = area.region_in(Region.around(photo))
-        size = area.bar_size_px or find_bar_size(self._detector, photo[region.slices])
-        if size is None:
-            return None
-        centres = self._at_size(photo, region, size)
-        sure = centres.sizes[centres.scores >= self.card.thresholds.sure]
-        if (
-            area.bar_size_px is None
-            and len(sure)
-            and abs(np.log(np.median(sure) / size)) > np.log(_RESCALE_BEYOND)
-        ):
-            return self._at_size(photo, region, float(np.median(sure)))
+        if area.bar_size_px is not None:
+            return self._at_given_size(photo, region, area.bar_size_px)
+        seen = glance(self._detector, photo[region.slices]).mapped(np.ones(2), (region.x, region.y))
+        if (first := next_gauge(seen, [])) is None:
+            return Centres.none()
+        centres, first = self._near_gauge(photo, region, first)
+        done = [first]
+        # A mark on a bar that is already counted is no sign of another size.
+        while len(done) < _MAX_SIZES and (gauge := next_gauge(_unexplained(seen, centres, first), done)):
+            others, settled = self._near_gauge(photo, region, gauge)
+            if abs(np.log(settled / first)) > np.log(_RESCALE_BEYOND):
+                centres = merged(centres, first, others, settled)
+            done.append(gauge)
         return centres
 
-    def _at_size(self, photo: Color, region: Region, bar_px: float) -> Centres:
+    def _at_given_size(self, photo: Color, region: Region, bar_px: float) -> Centres:
+        centres = self._at_gauge(photo, region, bar_px)
+        believed = centres.where(centres.scores >= self.card.thresholds.counted)
+        slenderness = float(np.median(believed.sizes / believed.gauges)) if len(believed) else 1.0
+        return (
+            self._at_gauge(photo, region, bar_px / slenderness) if slenderness > _RESCALE_BEYOND else centres
+        )
+
+    def _near_gauge(self, photo: Color, region: Region, gauge_px: float) -> tuple[Centres, float]:
+        """A glance misjudges bars that it sees very small or large, so a wrong guess is corrected once."""
+        centres = self._at_gauge(photo, region, gauge_px)
+        errors = np.log(centres.gauges[centres.scores >= self.card.thresholds.sure] / gauge_px)
+        errors = errors[np.abs(errors) < ANOTHER_SIZE_FROM]
+        if len(errors) and abs(error := float(np.median(errors))) > np.log(_RESCALE_BEYOND):
+            gauge_px *= float(np.exp(error))
+            centres = self._at_gauge(photo, region, gauge_px)
+        return centres, gauge_px
+
+    def _at_gauge(self, photo: Color, region: Region, gauge_px: float) -> Centres:
         # A bar on the region's border is seen whole, and belongs to the side that its centre is on.
-        window = region.grown(round(2 * bar_px), Region.around(photo))
-        affordable = (_MAX_WORKING_PIXELS / (window.width * window.height)) ** 0.5
-        zoom = min(layout.BAR_PX / max(bar_px, MIN_BAR_PX), affordable)
+        window = region.grown(round(2 * gauge_px), Region.around(photo))
+        pixels = window.width * window.height
+        zoom = min(layout.GAUGE_PX / max(gauge_px, MIN_BAR_PX), (_MAX_WORKING_PIXELS / pixels) ** 0.5)
         centres = self._detector.detect(photo[window.slices], zoom, turned_too=True)
         return centres.mapped(np.ones(2), (window.x, window.y))
+
+
+def _unexplained(seen: Centres, centres: Centres, gauge_px: float) -> Centres:
+    """What either the glance or the closer look showed, apart from bars of the size that was looked for."""
+    usual = centres.where(
+        (centres.scores > 0.5) & (np.abs(np.log(centres.gauges / gauge_px)) < ANOTHER_SIZE_FROM)
+    )
+    distances, nearest = usual.tree.query(seen.xy)
+    return seen.where(distances > np.append(usual.narrows, 0)[nearest] / 2).joined(centres)

@@ -1,19 +1,20 @@
 """From centres to a count, with every reason for a person to look."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from steel_inventory.arrays import Array
-from steel_inventory.counting.card import CounterCard
+from steel_inventory.counting import bundles
+from steel_inventory.counting.area import MIN_BAR_PX, CountingArea
+from steel_inventory.counting.card import CounterCard, Thresholds
 from steel_inventory.counting.clustering import Centres
-from steel_inventory.counting.result import SHAPES, Bar, BarCount, Region, Suspect
+from steel_inventory.counting.result import SHAPES, Bar, BarCount, Bundle, CountStatus, Region, Suspect
+from steel_inventory.frames import Frame
 
-MIN_BAR_PX = 10.0
 _FEW_BARS = 5
+_STRAY_BELOW = 3  # bars in a group that lies apart from a bundle
 _EDGE_WITHIN = 0.45  # in bar sizes, from the centre
-_OVERLAP_WITHIN = 0.8
-_SUSPECT_WITHIN = 3.0
-_ODD_SIZE_RATIO = 1.6
+_ODD_SIZE_RATIO = 1.7
+_TWO_SIZES_FROM = 1.4
 _MIN_SHAPE_SHARE = 0.8
 
 
@@ -22,61 +23,101 @@ def without_bars(card: CounterCard, reason: str = "no bar ends seen") -> BarCoun
 
 
 def assess(
-    centres: Centres, picture: Region, card: CounterCard, shape: str | None, reasons: list[str]
+    centres: Centres, frame: Frame, card: CounterCard, area: CountingArea, reasons: list[str]
 ) -> BarCount:
     limits = card.thresholds
-    counted = centres.where(centres.scores >= limits.counted)
-    if not (counted.scores >= limits.sure).any():
+    is_counted = _worth_counting(centres, limits)
+    counted = centres.where(is_counted)
+    if not len(counted):
         return without_bars(card)
     counted = counted.where(np.lexsort(counted.xy.T))
-    bar_px = float(np.median(counted.sizes))
-    if bar_px < MIN_BAR_PX:
-        return without_bars(card, f"bars of {bar_px:.0f} px are too small to count; move closer")
+    if (gauge_px := float(np.median(counted.gauges))) < MIN_BAR_PX:
+        return without_bars(card, f"bars of {gauge_px:.0f} px are too small to count; move closer")
 
-    odd_size = np.abs(np.log(counted.sizes / bar_px)) > np.log(_ODD_SIZE_RATIO)
-    doubtful = (counted.scores < limits.sure) | odd_size
-    suspects = centres.where((centres.scores >= limits.suspect) & (centres.scores < limits.counted))
+    numbers = bundles.group(counted)
+    members = [counted.where(numbers == number) for number in range(numbers.max() + 1)]
+    found = [_bundle(bars, frame, area) for bars in members]
+    odd_size = np.abs(np.log(counted.gauges / bundles.local_gauges(counted))) > np.log(_ODD_SIZE_RATIO)
+    doubtful = (counted.scores < limits.sure) | odd_size | _strays(numbers)
+    suspects = centres.where((centres.scores >= limits.suspect) & ~is_counted)
     # A hidden bar lies by its bundle. Faint marks on shafts and racks would only bury those that matter.
-    suspects = suspects.where(cKDTree(counted.xy).query(suspects.xy)[0] < _SUSPECT_WITHIN * bar_px)
-    to_edge = np.minimum(counted.xy, [picture.width, picture.height] - counted.xy).min(axis=1)
-    shares = counted.shapes.mean(axis=0)
-    seen_shape = SHAPES[int(shares.argmax())]
+    suspects = suspects.where(suspects.beside(counted) | (suspects.scores >= limits.counted))
 
     reasons = list(reasons)
     if doubtful.any():
         reasons.append(f"doubtful bars: {doubtful.sum()}")
     if len(suspects):
         reasons.append(f"places where a bar may be hiding: {len(suspects)}")
-    # About one real bar in 300 is hidden so well that it gets no mark at all.
-    if _ends_overlap(counted):
-        reasons.append("ends overlap, so one may be hidden behind another")
+    reasons += _about_the_view(counted, members, Region.around(frame.color))
+    shape = area.shape or found[0].shape
+    reasons += _about_the_shape(counted, members, shape, card, given=area.shape is not None)
+
+    bars = tuple(
+        Bar(
+            **_place(counted, i),
+            score=round(float(counted.scores[i]), 3),
+            doubtful=bool(doubt),
+            bundle=int(number),
+        )
+        for i, (doubt, number) in enumerate(zip(doubtful, numbers, strict=True))
+    )
+    rings = tuple(Suspect(**_place(suspects, index)) for index in range(len(suspects)))
+    status: CountStatus = "review" if reasons else "counted"
+    return BarCount(status, tuple(reasons), shape, bars, rings, card.model_hash, tuple(found))
+
+
+def _worth_counting(centres: Centres, limits: Thresholds) -> Array:
+    """A group needs a sure bar, and a bar or two on their own must all be sure."""
+    chosen: Array = centres.scores >= limits.counted
+    if chosen.any():
+        numbers = bundles.group(centres.where(chosen))
+        bars, sure = np.bincount(numbers), np.bincount(numbers, centres.scores[chosen] >= limits.sure)
+        chosen[chosen] = np.where(bars < _STRAY_BELOW, sure == bars, sure >= np.ceil(bars / 4))[numbers]
+    return chosen
+
+
+def _strays(numbers: Array) -> Array:
+    bars = np.bincount(numbers)
+    strays: Array = (bars[numbers] < _STRAY_BELOW) & (bars[0] >= _FEW_BARS)
+    return strays
+
+
+def _bundle(bars: Centres, frame: Frame, area: CountingArea) -> Bundle:
+    bundle = bundles.describe(bars, area.shape, frame)
+    return bundles.weighed(bundle, bars, area.length_m, area.size_mm) if area.length_m else bundle
+
+
+def _about_the_view(counted: Centres, members: list[Centres], picture: Region) -> list[str]:
+    reasons = []
+    to_edge = np.minimum(counted.xy, [picture.width, picture.height] - counted.xy).min(axis=1)
     if (to_edge < _EDGE_WITHIN * counted.sizes).any():
         reasons.append("the bundle is cut by the picture's edge")
     if len(counted) < _FEW_BARS:
         reasons.append(f"fewer than {_FEW_BARS} ends, which other round things can mimic")
-    if shape is None and shares.max() < _MIN_SHAPE_SHARE:
+    gauges = [float(np.median(bars.gauges)) for bars in members if len(bars) >= _STRAY_BELOW]
+    if gauges and max(gauges) > _TWO_SIZES_FROM * min(gauges):
+        reasons.append("the bundles differ in bar size, or lie at different distances")
+    if gauges and min(gauges) < MIN_BAR_PX:
+        reasons.append("some bars are too small to count well; move closer")
+    return reasons
+
+
+def _about_the_shape(
+    counted: Centres, members: list[Centres], shape: str, card: CounterCard, given: bool
+) -> list[str]:
+    reasons, shares = [], counted.shapes.mean(axis=0)
+    shapes = {int(bars.shapes.mean(axis=0).argmax()) for bars in members if len(bars) >= _STRAY_BELOW}
+    if not given and (shares.max() < _MIN_SHAPE_SHARE or len(shapes) > 1):
         reasons.append("the shape is unclear or mixed")
-    shape = shape or seen_shape
     if shape not in card.photographed_shapes:
         reasons.append(f"the model knows the shape {shape} only from drawings")
-    elif shape != seen_shape:
-        reasons.append(f"the ends look {seen_shape}, not {shape}")
-
-    bars = tuple(
-        Bar(*_rounded(xy, size), round(float(score), 3), bool(doubt))
-        for xy, size, score, doubt in zip(counted.xy, counted.sizes, counted.scores, doubtful, strict=True)
-    )
-    rings = tuple(Suspect(*_rounded(xy, size)) for xy, size in zip(suspects.xy, suspects.sizes, strict=True))
-    return BarCount("review" if reasons else "counted", tuple(reasons), shape, bars, rings, card.model_hash)
+    elif given and shape != (seen := SHAPES[int(shares.argmax())]):
+        reasons.append(f"the ends look {seen}, not {shape}")
+    return reasons
 
 
-def _ends_overlap(centres: Centres) -> bool:
-    if len(centres) < 2:
-        return False
-    distances, neighbours = cKDTree(centres.xy).query(centres.xy, k=2)
-    touching = (centres.sizes + centres.sizes[neighbours[:, 1]]) / 2
-    return bool((distances[:, 1] < _OVERLAP_WITHIN * touching).any())
-
-
-def _rounded(xy: Array, size: float) -> tuple[float, float, float]:
-    return round(float(xy[0]), 1), round(float(xy[1]), 1), round(float(size), 1)
+def _place(centres: Centres, index: int) -> dict[str, float]:
+    values = (*centres.xy[index], centres.sizes[index], centres.narrows[index])
+    return {
+        name: round(float(value), 1) for name, value in zip(("x", "y", "size", "narrow"), values, strict=True)
+    }

@@ -1,5 +1,7 @@
 """The marked picture. Marks differ by shape as well as colour."""
 
+import math
+
 import cv2
 
 from steel_inventory.arrays import Color
@@ -15,7 +17,7 @@ def draw_marks(photo: Color, result: BarCount, roi: Region | None = None) -> Col
     """Green dots on sure bars, red crosses on doubtful ones, yellow rings where one may be hiding."""
     marked = photo.copy()
     for bar in result.bars:
-        centre, radius = (int(bar.x), int(bar.y)), max(2, round(bar.size * 0.13))
+        centre, radius = (int(bar.x), int(bar.y)), max(2, round(math.sqrt(bar.size * bar.narrow) * 0.13))
         for color, rim in ((_WHITE if bar.doubtful else _BLACK, max(1, radius // 4)), (None, 0)):
             if bar.doubtful:
                 size, stroke = 4 * radius, max(1, radius * 2 // 3) + 2 * rim
@@ -25,9 +27,15 @@ def draw_marks(photo: Color, result: BarCount, roi: Region | None = None) -> Col
             else:
                 cv2.circle(marked, centre, radius + rim, color or SURE, -1, cv2.LINE_AA)
     for suspect in result.suspects:
-        centre, stroke = (int(suspect.x), int(suspect.y)), max(1, round(suspect.size * 0.06))
+        centre, stroke = (int(suspect.x), int(suspect.y)), max(1, round(suspect.narrow * 0.06))
         for color, width in ((_BLACK, 2 * stroke), (SUSPECT, stroke)):
-            cv2.circle(marked, centre, round(suspect.size * 0.4), color, width, cv2.LINE_AA)
+            cv2.circle(marked, centre, round(suspect.narrow * 0.4), color, width, cv2.LINE_AA)
+    if len(result.bundles) > 1:
+        for bundle in result.bundles:
+            draw_region(marked, bundle.box)
+            _write(
+                marked, str(bundle.count), (bundle.box.x + 4, bundle.box.y + bundle.box.height - 6), _WHITE
+            )
     if roi is not None:
         draw_region(marked, roi)
     amount = "no bars" if result.count is None else f"{result.count} {result.shape}: {result.status}"
@@ -39,13 +47,21 @@ def draw_region(picture: Color, region: Region) -> None:
 
 
 def captioned(picture: Color, text: str, sure: bool) -> Color:
-    """A copy with outlined text, which has no box behind it that could hide a bar."""
-    picture, color = picture.copy(), SURE if sure else SUSPECT
-    scale = max(0.35, max(picture.shape[:2]) / 1300)
-    corner, stroke = (round(14 * scale), round(38 * scale)), max(1, round(2 * scale))
+    picture, scale = picture.copy(), _text_scale(picture)
+    _write(picture, text, (round(14 * scale), round(38 * scale)), SURE if sure else SUSPECT)
+    return picture
+
+
+def _text_scale(picture: Color) -> float:
+    return max(0.35, int(max(picture.shape[:2])) / 1300)
+
+
+def _write(picture: Color, text: str, corner: tuple[int, int], color: tuple[int, int, int]) -> None:
+    """Outlined, since a box behind the text could hide a bar."""
+    scale = _text_scale(picture)
+    stroke = max(1, round(2 * scale))
     for dx in (-stroke, 0, stroke):
         for dy in (-stroke, 0, stroke):
             at = (corner[0] + dx, corner[1] + dy)
             cv2.putText(picture, text, at, cv2.FONT_HERSHEY_SIMPLEX, scale, _BLACK, stroke, cv2.LINE_AA)
     cv2.putText(picture, text, corner, cv2.FONT_HERSHEY_SIMPLEX, scale, color, stroke, cv2.LINE_AA)
-    return picture

@@ -4,16 +4,19 @@ import numpy as np
 
 from steel_inventory.arrays import Array, Color
 
-BAR_PX = 24.0  # the size that photos are scaled to before the bars are counted
-SEEN_BAR_PX = (9.0, 64.0)  # sizes at which the network can still tell how large a bar is
+# A bar's gauge is the geometric mean of its size and its narrow side: for a round bar, the diameter.
+# Photos are scaled by it, so that a flat bar is neither too thin to see nor too long to take in.
+GAUGE_PX = 24.0
+SEEN_GAUGE_PX = (9.0, 64.0)  # gauges at which the network can still tell how large a bar is
 STRIDE = 4
 SIDE_MULTIPLE = 16
 
 # Output channels, for each cell of STRIDE x STRIDE pixels.
 CENTRED = 0  # logit that a bar is centred here
 OFFSET = slice(1, 3)  # from the cell's middle to that centre, in cells
-LOG_SIZE = 3  # ln(size / BAR_PX)
-SHAPE = slice(4, None)  # one logit for each of SHAPES
+LOG_GAUGE = 3  # ln(gauge / GAUGE_PX)
+LOG_SLENDERNESS = 4  # ln(size / gauge)
+SHAPE = slice(5, None)  # one logit for each of SHAPES
 
 
 def to_input(color: Color) -> Array:

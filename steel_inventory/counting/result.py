@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from steel_inventory.arrays import Array
 
-SHAPES = ("round", "square", "rectangular", "round_tube", "rectangular_tube")
+SHAPES = ("round", "square", "rectangular", "round_tube", "rectangular_tube", "angle")
 
 CountStatus = Literal["counted", "review", "no_bars"]
 
@@ -41,6 +41,19 @@ class Bar:
     size: float
     score: float
     doubtful: bool
+    bundle: int = 0
+    narrow: float = 0.0  # the narrow side of a flat bar, or the step between nested angles; else the size
+
+
+@dataclass(frozen=True)
+class Bundle:
+    count: int
+    shape: str
+    box: Region
+    size_mm: float | None = None
+    size_uncertainty_mm: float | None = None
+    weight_kg: float | None = None
+    weight_uncertainty_kg: float | None = None
 
 
 @dataclass(frozen=True)
@@ -50,6 +63,7 @@ class Suspect:
     x: float
     y: float
     size: float
+    narrow: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -60,6 +74,7 @@ class BarCount:
     bars: tuple[Bar, ...]
     suspects: tuple[Suspect, ...]
     model_hash: str
+    bundles: tuple[Bundle, ...] = ()  # the one with most bars first
 
     @property
     def count(self) -> int | None:

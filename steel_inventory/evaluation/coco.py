@@ -12,13 +12,15 @@ from steel_inventory.counting.result import SHAPES
 from steel_inventory.errors import InputError
 from steel_inventory.photos import read_photo
 
+_ANGLES_NEST_WITHIN = 0.17  # of a leg
+
 
 @dataclass(frozen=True)
 class LabelledPhoto:
     path: Path
     width_height: tuple[int, int]
     bundle: str  # photos of one bundle stay on one side of any split
-    bars: Array  # rows of x, y, size, index into SHAPES
+    bars: Array  # rows of x, y, size, index into SHAPES, narrow side
 
     def read(self) -> Color:
         color = read_photo(self.path)
@@ -58,13 +60,17 @@ def _photos(file: Path) -> list[LabelledPhoto]:
         if not (width > 0 and height > 0):
             raise InputError(f"{file}: image {label['image_id']} has an empty box, {label['bbox']}")
         centre = (left + width / 2, top + height / 2)
-        rows[label["image_id"]].append((*centre, (width + height) / 2, SHAPES.index(shape)))
+        size = (width + height) / 2
+        narrow = min(width, height) if shape.startswith("rectangular") else size
+        if shape == "angle":
+            narrow = size * _ANGLES_NEST_WITHIN
+        rows[label["image_id"]].append((*centre, size, SHAPES.index(shape), narrow))
     return [
         LabelledPhoto(
             path=file.parent / image["file_name"],
             width_height=(image["width"], image["height"]),
             bundle=str(image.get("bundle", image["file_name"])),
-            bars=np.array(rows[image["id"]], np.float32).reshape(-1, 4),
+            bars=np.array(rows[image["id"]], np.float32).reshape(-1, 5),
         )
         for image in coco["images"]
     ]

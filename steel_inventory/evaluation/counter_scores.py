@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from steel_inventory.arrays import Array
-from steel_inventory.counting.result import BarCount
+from steel_inventory.counting.result import SHAPES, BarCount
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,7 @@ class PhotoScore:
     errors_at_a_mark: int
     marks: int  # doubtful bars and suspects
     sure: bool
+    shape_right: bool | None  # None without labelled bars
 
 
 def match(xy: Array, labels: Array) -> tuple[Array, Array]:
@@ -42,6 +43,7 @@ def score_photo(result: BarCount, labels: Array) -> PhotoScore:
         errors_at_a_mark=len(set(doubtful) - set(markers)) + len(missed_at_a_mark),
         marks=len(marks),
         sure=result.status == "counted",
+        shape_right=result.shape == SHAPES[int(np.median(labels[:, 3]))] if len(labels) else None,
     )
 
 
@@ -58,6 +60,7 @@ def summarise(scores: Sequence[PhotoScore]) -> dict[str, float | None]:
         "f1": _share(2 * matched, labelled + counted),
         "count_accuracy": _share(sum(accuracies), len(accuracies)),
         "exact": _share(sum(s.counted == s.labelled for s in scores), len(scores)),
+        "shape_right": _share(sum(bool(s.shape_right) for s in scores), len(accuracies)),
         "status_counted": _share(len(sure), len(scores)),
         "exact_when_counted": _share(sum(s.counted == s.labelled for s in sure), len(sure)),
         "errors_at_a_mark": _share(sum(s.errors_at_a_mark for s in scores), labelled + counted - 2 * matched),

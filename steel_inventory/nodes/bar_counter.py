@@ -42,6 +42,8 @@ class BarCounterNode(InventoryNode):
             "depth_window_m": list(request.depth_window_m),
             "bar_size_px": request.bar_size_px,
             "shape": request.shape,
+            "length_m": request.length_m,
+            "size_mm": request.size_mm,
         }
         area = validated(CountingArea, {name: value for name, value in given.items() if value}, "count")
         response.result = self._count(frame_from(request.view), area)

@@ -58,5 +58,7 @@ class CounterClient:
             depth_window_m=list(area.depth_window_m or ()),
             bar_size_px=area.bar_size_px or 0.0,
             shape=area.shape or "",
+            length_m=area.length_m or 0.0,
+            size_mm=area.size_mm or 0.0,
         )
         return count_from(self.call(request).result)

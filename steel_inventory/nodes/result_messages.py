@@ -6,7 +6,7 @@ from typing import Any
 
 from steel_inventory import msg
 from steel_inventory.classifying.result import Classification
-from steel_inventory.counting.result import Bar, BarCount, Suspect
+from steel_inventory.counting.result import Bar, BarCount, Bundle, Region, Suspect
 from steel_inventory.frames import Frame
 from steel_inventory.inspection.result import Inspection
 from steel_inventory.inspection.view import Finding
@@ -23,6 +23,7 @@ def count_message(result: BarCount, frame: Frame) -> Any:
         count=result.count or msg.BarCount.NO_COUNT,
         bars=[msg.Bar(**asdict(bar)) for bar in result.bars],
         suspects=[msg.Bar(**asdict(suspect), doubtful=True) for suspect in result.suspects],
+        bundles=[msg.Bundle(**_with_nan(asdict(bundle))) for bundle in result.bundles],
         model_hash=result.model_hash,
     )
 
@@ -32,10 +33,20 @@ def count_from(message: Any) -> BarCount:
         status=message.status,
         reasons=tuple(message.reasons),
         shape=message.shape or None,
-        bars=tuple(Bar(bar.x, bar.y, bar.size, bar.score, bar.doubtful) for bar in message.bars),
-        suspects=tuple(Suspect(place.x, place.y, place.size) for place in message.suspects),
+        bars=tuple(
+            Bar(bar.x, bar.y, bar.size, bar.score, bar.doubtful, bar.bundle, bar.narrow)
+            for bar in message.bars
+        ),
+        suspects=tuple(Suspect(place.x, place.y, place.size, place.narrow) for place in message.suspects),
         model_hash=message.model_hash,
+        bundles=tuple(_bundle_from(bundle) for bundle in message.bundles),
     )
+
+
+def _bundle_from(message: Any) -> Bundle:
+    measures = message.size_mm, message.size_uncertainty_mm, message.weight_kg, message.weight_uncertainty_kg
+    known = [None if math.isnan(value) else value for value in measures]
+    return Bundle(message.count, message.shape, Region(*message.box.tolist()), *known)
 
 
 def classification_message(result: Classification, frame: Frame) -> Any:
@@ -91,5 +102,8 @@ def _finding_message(finding: Finding) -> Any:
 
 
 def _verdict_message(verdict: Verdict) -> Any:
-    values = {name: math.nan if value is None else value for name, value in asdict(verdict).items()}
-    return msg.Verdict(accepted=verdict.accepted, **values)
+    return msg.Verdict(accepted=verdict.accepted, **_with_nan(asdict(verdict)))
+
+
+def _with_nan(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: math.nan if value is None else value for name, value in values.items()}

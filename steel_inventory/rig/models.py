@@ -1,10 +1,14 @@
 """The rig file's settings for the two models."""
 
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator
 
 from steel_inventory.classifying.classifier import Classifier
 from steel_inventory.classifying.vote import VoteSettings
 from steel_inventory.counting.counter import BarCounter
+from steel_inventory.model_folder import folder_or_shipped
 from steel_inventory.runtime import RuntimeSettings
 from steel_inventory.validation import SettingsPath
 
@@ -17,7 +21,7 @@ class ClassifierSettings(VoteSettings, RuntimeSettings):
 
 
 class CounterSettings(RuntimeSettings):
-    model: SettingsPath | None = None
+    model: Annotated[SettingsPath, BeforeValidator(lambda name: folder_or_shipped(Path(name)))] | None = None
 
     def load(self) -> BarCounter:
         return BarCounter.load(self.model, runtime=self)

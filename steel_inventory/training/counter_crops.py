@@ -8,43 +8,17 @@ import numpy as np
 from steel_inventory.arrays import Array, Color
 from steel_inventory.counting import layout
 from steel_inventory.counting.result import SHAPES
-from steel_inventory.resizing import rescale, resize
-from steel_inventory.synthetic.bundle_picture import draw_bundle, draw_clutter
+from steel_inventory.evaluation.variants import behind_black
+from steel_inventory.resizing import resize
 from steel_inventory.training.augmenting import vary_camera, vary_light
+from steel_inventory.training.counter_sources import Source
+from steel_inventory.training.other_sites import as_at_another_site
 
 CROP_PX = 160
-_PYRAMID_BAR_PX = (68.0, 48.0, 34.0, 24.0, 17.0, 12.0)
-_SHARE_OF_PHOTOS, _SHARE_OF_DRAWINGS = 0.70, 0.22  # the rest show no bars
-_SHARE_AT_OTHER_SCALES = 0.2
-_SHARE_AT_HARD_PLACES = 0.6
-_CENTRED_WITHIN, _OFF_CENTRE_FROM, _DESCRIBED_WITHIN = 0.18, 0.32, 0.36  # in bar sizes
-
-
-@dataclass(frozen=True)
-class Source:
-    """A labelled picture at several sizes, so that a crop is never shrunk enough to alias."""
-
-    levels: list[tuple[float, Color]]  # factor from the labels' pixels, and the picture; largest first
-    bars: Array
-    bar_px: float
-    hard_places: tuple[tuple[float, float], ...] = ()
-
-    @staticmethod
-    def of(color: Color, bars: Array) -> "Source":
-        bar_px = float(np.median(bars[:, 2]))
-        factors = sorted({min(1.0, size / bar_px) for size in _PYRAMID_BAR_PX}, reverse=True)
-        return Source([(factor, rescale(color, factor)) for factor in factors], bars, bar_px)
-
-
-def drawn_source(rng: np.random.Generator, backgrounds: list[Color]) -> Source:
-    shape = str(rng.choice(SHAPES, p=[0.46, 0.12, 0.1, 0.2, 0.12]))
-    count = int(rng.integers(1, 8) if rng.random() < 0.12 else rng.integers(8, 130))
-    background = resize(backgrounds[rng.integers(len(backgrounds))], 640, 544)
-    return Source.of(*draw_bundle(rng, background, shape, count, bar_px=38))
-
-
-def drawn_backgrounds(rng: np.random.Generator, count: int) -> list[Color]:
-    return [draw_clutter(rng, 480, 400, pieces=int(rng.integers(0, 90))) for _ in range(count)]
+_SHARE_OF_PHOTOS, _SHARE_WITHOUT_BARS = 0.56, 0.06  # the rest are drawings
+_SHARE_AT_OTHER_SCALES = 0.14
+_SHARE_AT_HARD_PLACES = 0.55
+_CENTRED_WITHIN, _OFF_CENTRE_FROM, _DESCRIBED_WITHIN = 0.18, 0.32, 0.36  # in narrow sides
 
 
 @dataclass(frozen=True)
@@ -60,13 +34,19 @@ class Crops:
 
     def crop(self, rng: np.random.Generator) -> tuple[Color, Array]:
         kind = rng.random()
-        if kind < _SHARE_OF_PHOTOS + _SHARE_OF_DRAWINGS:
-            sources = self.photos if kind < _SHARE_OF_PHOTOS else self.drawings
-            color, bars = _cut(rng, sources[rng.integers(len(sources))])
-            if rng.random() < 0.6:
-                color = _behind_black(color, bars, self._background(rng))
+        if kind < _SHARE_WITHOUT_BARS:
+            color, bars = self._background(rng), np.zeros((0, 5), np.float32)
+        elif kind < 1 - _SHARE_OF_PHOTOS or not self.photos:
+            color, bars = _cut(
+                rng, self.drawings[rng.integers(len(self.drawings))], any_turn=rng.random() < 0.3
+            )
         else:
-            color, bars = self._background(rng), np.zeros((0, 4), np.float32)
+            source = self.photos[rng.integers(len(self.photos))]
+            # Flat-sided bars are labelled by their upright box, which a free turn would change.
+            color, bars = _cut(rng, source, any_turn=SHAPES[int(source.bars[0, 3])].startswith("round"))
+            if rng.random() < 0.65:
+                color = behind_black(color, bars, self._background(rng))
+            color, bars = as_at_another_site(rng, color, bars)
         return vary_camera(rng, vary_light(rng, color, recolour_chance=0.35)), bars
 
     def _background(self, rng: np.random.Generator) -> Color:
@@ -78,38 +58,36 @@ class Crops:
 
 
 def targets_for(bars: Array) -> Array:
-    """Maps of: centred, judged (not in the unclear ring), near a bar, its offset x, y, log size, shape."""
+    """Maps of: centred, judged (not unclear), near a bar, its offset x, y, gauge, slenderness and shape."""
     cells = CROP_PX // layout.STRIDE
-    targets = np.zeros((7, cells, cells), np.float32)
+    targets = np.zeros((8, cells, cells), np.float32)
     targets[1] = 1
-    bars = bars[(np.abs(bars[:, :2] - CROP_PX / 2) < CROP_PX / 2 + bars[:, 2:3] / 2).all(axis=1)]
     if not len(bars):
         return targets
     middles = (np.arange(cells, dtype=np.float32) + 0.5) * layout.STRIDE
     squared = (bars[:, 0] - middles[None, :, None]) ** 2 + (bars[:, 1] - middles[:, None, None]) ** 2
-    x, y, size, shape = bars[squared.argmin(axis=2)].transpose(2, 0, 1)
+    x, y, size, shape, narrow = bars[squared.argmin(axis=2)].transpose(2, 0, 1)
     distance = np.sqrt(squared.min(axis=2))
-    centred = distance <= np.maximum(_CENTRED_WITHIN * size, layout.STRIDE / np.sqrt(2))
+    centred = distance <= np.maximum(_CENTRED_WITHIN * narrow, layout.STRIDE / np.sqrt(2))
     targets[0] = centred
-    targets[1] = centred | (distance > _OFF_CENTRE_FROM * size)
-    targets[2] = centred | (distance < _DESCRIBED_WITHIN * size)
+    targets[1] = centred | (distance > _OFF_CENTRE_FROM * narrow)
+    targets[2] = centred | (distance < _DESCRIBED_WITHIN * narrow)
     targets[3], targets[4] = (x - middles[None]) / layout.STRIDE, (y - middles[:, None]) / layout.STRIDE
-    targets[5], targets[6] = np.log(size / layout.BAR_PX), shape
+    targets[5] = np.log(np.sqrt(size * narrow) / layout.GAUGE_PX)
+    targets[6], targets[7] = np.log(size / narrow) / 2, shape
     return targets
 
 
-def _cut(rng: np.random.Generator, source: Source) -> tuple[Color, Array]:
+def _cut(rng: np.random.Generator, source: Source, any_turn: bool) -> tuple[Color, Array]:
     if rng.random() < _SHARE_AT_OTHER_SCALES:
-        bar_px = np.exp(rng.uniform(*np.log(layout.SEEN_BAR_PX)))
+        gauge_px = np.exp(rng.uniform(*np.log(layout.SEEN_GAUGE_PX)))
     else:
-        bar_px = layout.BAR_PX * rng.lognormal(0, 0.14)
-    zoom = bar_px / source.bar_px
+        gauge_px = layout.GAUGE_PX * rng.lognormal(0.03, 0.14)
+    zoom = gauge_px / source.gauge_px
     factor, level = next((level for level in source.levels[::-1] if level[0] >= zoom), source.levels[0])
 
-    # Flat-sided bars are labelled by their upright box, which a free turn would change.
-    is_round = SHAPES[int(source.bars[0, 3])].startswith("round")
-    turn = rng.uniform(0, 2 * np.pi) if is_round else rng.integers(4) * np.pi / 2 + rng.normal(0, 0.15)
-    stretch = rng.lognormal(0, 0.06)
+    turn = rng.uniform(0, 2 * np.pi) if any_turn else rng.integers(4) * np.pi / 2 + rng.normal(0, 0.15)
+    stretch = rng.lognormal(0, 0.06 if SHAPES[int(source.bars[0, 3])].startswith("round") else 0.02)
     linear = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * zoom
     linear = np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) @ linear
     if source.hard_places and rng.random() < _SHARE_AT_HARD_PLACES:
@@ -125,16 +103,6 @@ def _cut(rng: np.random.Generator, source: Source) -> tuple[Color, Array]:
     warp = np.column_stack([from_level, shift + from_level @ [0.5, 0.5] - 0.5])
     bars = source.bars.copy()
     bars[:, :2] = bars[:, :2] @ linear.T + shift
-    bars[:, 2] *= zoom
-    return cv2.warpAffine(level, warp, (CROP_PX, CROP_PX)), bars
-
-
-def _behind_black(color: Color, bars: Array, background: Color) -> Color:
-    """Labellers paint unlabelled bundles black. Real backgrounds are not, so put clutter there."""
-    black = cv2.inRange(color, np.zeros(3), np.full(3, 4.0))
-    black = cv2.dilate(cv2.erode(black, np.ones((7, 7), np.uint8)), np.ones((9, 9), np.uint8))
-    if not black.any():
-        return color
-    for x, y, size, _ in bars:
-        cv2.circle(black, (int(x), int(y)), int(size * 0.55), (0,), -1)
-    return cv2.copyTo(background, black, color)
+    bars[:, [2, 4]] *= zoom
+    in_crop = (np.abs(bars[:, :2] - CROP_PX / 2) < CROP_PX / 2 + bars[:, 2:3] / 2).all(axis=1)
+    return cv2.warpAffine(level, warp, (CROP_PX, CROP_PX)), bars[in_crop]

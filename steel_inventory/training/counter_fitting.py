@@ -1,6 +1,6 @@
 """From labelled photos to the counter's trained network."""
 
-from collections.abc import Callable
+import math
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -14,19 +14,22 @@ from steel_inventory.evaluation.coco import LabelledPhoto
 from steel_inventory.model_folder import sha256
 from steel_inventory.photos import read_photo
 from steel_inventory.runtime import Network, RuntimeSettings
-from steel_inventory.training.counter_crops import CROP_PX, Crops, Source, drawn_backgrounds, drawn_source
+from steel_inventory.training.counter_crops import CROP_PX, Crops
 from steel_inventory.training.counter_mining import with_hard_places
 from steel_inventory.training.counter_network import CounterNetwork, counter_loss
+from steel_inventory.training.counter_sources import Source, drawn_backgrounds, drawn_source, faces_in
 from steel_inventory.training.export import to_onnx
 from steel_inventory.training.fitting import DEVICE, Fit, fit, to_device
 
 _BATCH = 12
+_ROUNDS = ((0.65, 1.0), (0.35, 0.35))  # shares of the steps and of the learning rate
 
 
 @dataclass(frozen=True)
 class CounterRecipe:
     steps: int
     drawings: int
+    rate: float
     seed: int
 
 
@@ -40,44 +43,53 @@ def hold_out_bundles(
 
 
 def fit_counter(
-    photos: list[LabelledPhoto], without_bars: list[Path], recipe: CounterRecipe, checkpoints: Path
-) -> CounterNetwork:
-    """A first round on crops at random, and a third as many steps again on what that got wrong."""
+    photos: list[LabelledPhoto],
+    without_bars: list[Path],
+    recipe: CounterRecipe,
+    checkpoints: Path,
+    start_from: bytes | None = None,
+) -> bytes:
+    """The ONNX file after two rounds. Each looks most at the places that were wrong before it."""
     torch.manual_seed(recipe.seed)
     network = CounterNetwork()
-    labels = sha256(b"".join(photo.bars.tobytes() for photo in photos))
+    if start_from is not None:
+        network.load_onnx(start_from)
+    inputs = sha256(b"".join([start_from or b"", *(photo.bars.tobytes() for photo in photos)]))
 
     # Crops are made on first use, since a finished checkpoint needs none.
     @cache
     def any_crops() -> Crops:
         return _crops(photos, without_bars, recipe)
 
-    def train(name: str, crops: Callable[[], Crops], steps: int, rate: float, seed: int) -> None:
+    def train(index: int, trained: bytes | None) -> bytes:
+        @cache
+        def crops() -> Crops:
+            if trained is None:
+                return any_crops()
+            detector = Detector(Network(trained, RuntimeSettings()))
+            return replace(any_crops(), photos=with_hard_places(any_crops().photos, detector))
+
         def batch_loss(rng: np.random.Generator) -> torch.Tensor:
             images, targets = crops().batch(rng, _BATCH)
             return counter_loss(network(to_device(images)), torch.from_numpy(targets).to(DEVICE))
 
-        job = Fit(checkpoints / f"{name}.pt", f"{recipe} {labels} {len(without_bars)}", steps, seed)
-        fit(network, torch.optim.AdamW(network.parameters(), rate, weight_decay=0.03), batch_loss, job)
+        share_of_steps, share_of_rate = _ROUNDS[index]
+        steps, name = math.ceil(recipe.steps * share_of_steps), f"round_{index + 1}.pt"
+        job = Fit(checkpoints / name, f"{recipe} {inputs} {len(without_bars)}", steps, recipe.seed + index)
+        optimiser = torch.optim.AdamW(network.parameters(), recipe.rate * share_of_rate, weight_decay=0.03)
+        fit(network, optimiser, batch_loss, job)
+        return to_onnx(network, CROP_PX, CROP_PX, any_size=True, fused=False)
 
-    train("counter", any_crops, recipe.steps, 3e-3, recipe.seed)
-    first = Detector(Network(to_onnx(network, CROP_PX, CROP_PX, any_size=True), RuntimeSettings()))
-
-    @cache
-    def hard_crops() -> Crops:
-        return replace(any_crops(), photos=with_hard_places(any_crops().photos, first))
-
-    train("hard_places", hard_crops, recipe.steps // 3, 1e-3, recipe.seed + 1)
-    return network
+    return train(1, train(0, start_from))
 
 
 def _crops(photos: list[LabelledPhoto], without_bars: list[Path], recipe: CounterRecipe) -> Crops:
     rng = np.random.default_rng(recipe.seed)
     backgrounds = [read_photo(path) for path in without_bars]
     backgrounds += [photo.read() for photo in photos if not len(photo.bars)]
-    backgrounds += drawn_backgrounds(rng, max(len(backgrounds), 8))
-    return Crops(
-        photos=[Source.of(photo.read(), photo.bars) for photo in tqdm(photos, "photos") if len(photo.bars)],
-        drawings=[drawn_source(rng, backgrounds) for _ in trange(recipe.drawings, desc="drawings")],
-        backgrounds=backgrounds,
-    )
+    drawn = drawn_backgrounds(rng, max(recipe.drawings // 12, 8))
+    backgrounds = drawn + backgrounds * max(1, len(drawn) // max(1, len(backgrounds)))
+    sources = [Source.of(photo.read(), photo.bars) for photo in tqdm(photos, "photos") if len(photo.bars)]
+    faces = faces_in(sources)
+    drawings = [drawn_source(rng, backgrounds, faces) for _ in trange(recipe.drawings, desc="drawings")]
+    return Crops(sources, drawings, backgrounds)

@@ -8,16 +8,17 @@ from tqdm import tqdm
 from steel_inventory.counting import layout
 from steel_inventory.counting.detector import Detector
 from steel_inventory.evaluation.counter_scores import match
-from steel_inventory.training.counter_crops import Source
+from steel_inventory.training.counter_sources import Source
 
-_TEMPTED_FROM, _SURE_FROM = 0.15, 0.7
+_TEMPTED_FROM, _SURE_FROM = 0.2, 0.65
 _ZOOMS = (0.85, 1.15)
 
 
 def with_hard_places(sources: list[Source], detector: Detector) -> list[Source]:
     """Ribs, wire and half-hidden ends are a tiny part of a photo, so crops at random seldom show them."""
     return [
-        replace(source, hard_places=_hard_places(source, detector)) for source in tqdm(sources, "hard places")
+        replace(source, hard_places=source.hard_places + _hard_places(source, detector))
+        for source in tqdm(sources, "hard places")
     ]
 
 
@@ -25,7 +26,7 @@ def _hard_places(source: Source, detector: Detector) -> tuple[tuple[float, float
     factor, picture = source.levels[0]
     places = []
     for zoom in _ZOOMS:
-        centres = detector.detect(picture, zoom * layout.BAR_PX / source.bar_px / factor)
+        centres = detector.detect(picture, zoom * layout.GAUGE_PX / source.gauge_px / factor)
         centres = centres.where(centres.scores > _TEMPTED_FROM).mapped(np.full(2, 1 / factor))
         markers, bars = match(centres.xy, source.bars)
         places += np.delete(centres.xy, markers, axis=0).tolist()

@@ -12,7 +12,8 @@ from onnxruntime.quantization import quantize_dynamic
 from torch import nn
 
 
-def to_onnx(network: nn.Module, width: int, height: int, any_size: bool = False) -> bytes:
+def to_onnx(network: nn.Module, width: int, height: int, any_size: bool = False, fused: bool = True) -> bytes:
+    """Unfused, the file can be trained further. onnxruntime fuses it on loading."""
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         # The newer exporter starts at opset 18.
@@ -27,6 +28,7 @@ def to_onnx(network: nn.Module, width: int, height: int, any_size: bool = False)
             dynamic_axes={"image": {2: "height", 3: "width"}, "output": {2: "rows", 3: "columns"}}
             if any_size
             else None,
+            do_constant_folding=fused,
             opset_version=17,
             dynamo=False,
         )

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from steel_inventory.devices.simulated.pictures import rendered
-from steel_inventory.synthetic.bundle_picture import draw_bundle, draw_clutter
+from steel_inventory.synthetic.bundle_picture import draw_bundle
+from steel_inventory.synthetic.clutter import draw_clutter
 
 
 def noisy(picture, sigma=3.0, seed=0):
@@ -18,7 +19,7 @@ def noisy(picture, sigma=3.0, seed=0):
 def bundle(count=40, bar_px=44, shape="round", size=(640, 480), seed=3):
     """A drawn bundle and its labels."""
     rng = np.random.default_rng(seed)
-    picture, labels = draw_bundle(rng, draw_clutter(rng, *size, pieces=0), shape, count, bar_px)
+    picture, labels = draw_bundle(rng, draw_clutter(rng, *size, pieces=0), shape, count, bar_px, rough=False)
     return noisy(picture), labels
 
 

@@ -1,0 +1,122 @@
+"""Our counter beside SA-CNN-DC and Hough circles: accuracy and time in one table.
+
+python benchmarks/counters.py TRAINING_COCO TEST_COCO
+"""
+
+import argparse
+import itertools
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import cv2
+import numpy as np
+import sa_cnn_dc
+import torch
+from tqdm import tqdm, trange
+
+from steel_inventory.arrays import Array, Color
+from steel_inventory.counting.counter import BarCounter
+from steel_inventory.counting.result import Bar, BarCount
+from steel_inventory.evaluation.coco import read_coco
+from steel_inventory.evaluation.counter_scores import score_photo, summarise
+from steel_inventory.frames import Frame
+from steel_inventory.model_folder import SHIPPED_MODELS
+from steel_inventory.resizing import rescale
+from steel_inventory.runtime import RuntimeSettings
+from steel_inventory.training.counter_fitting import hold_out_bundles
+from steel_inventory.training.counter_sources import Source, drawn_backgrounds, drawn_source, faces_in
+
+Picture = tuple[Color, Array]
+Method = Callable[[Color, Array], Array]  # the baselines are told the true size or density; ours is not
+THREADS, TIMED_PHOTOS = 2, 2
+
+
+def scores(markers: list[Array], pictures: list[Picture]) -> dict[str, float | None]:
+    results = [
+        BarCount("review", (), None, tuple(Bar(*xy, 0, 1, False) for xy in m), (), "") for m in markers
+    ]
+    return summarise([score_photo(result, bars) for result, (_, bars) in zip(results, pictures, strict=True)])
+
+
+def ours(name: str) -> Method:
+    counter = BarCounter.load(SHIPPED_MODELS / name, RuntimeSettings(threads=THREADS))
+    return lambda color, _: np.array([(bar.x, bar.y) for bar in counter.count(Frame(color)).bars])
+
+
+def hough(edges: int, votes: int) -> Method:
+    def find(color: Color, bars: Array) -> Array:
+        zoom = 32 / float(np.median(bars[:, 2]))
+        grey = cv2.GaussianBlur(rescale(cv2.cvtColor(color, cv2.COLOR_BGR2GRAY), zoom), (0, 0), 1.2)
+        circles = cv2.HoughCircles(grey, cv2.HOUGH_GRADIENT, 1, 24, None, edges, votes, 10, 18)
+        return np.zeros((0, 2)) if circles is None else circles[0, :, :2] / zoom
+
+    return find
+
+
+def sa_cnn_dc_both_ways(
+    training: list[Picture], held_out: list[Picture], steps: int
+) -> tuple[Method, Method]:
+    rng = np.random.default_rng(0)
+    photos, backgrounds = [Source.of(*picture) for picture in training], drawn_backgrounds(rng, 40)
+    faces = faces_in(photos)
+    network = sa_cnn_dc.train(photos, [drawn_source(rng, backgrounds, faces) for _ in trange(400)], steps)
+
+    def candidates(slide: Callable[[Array], Array], color: Color, bars: Array) -> tuple[Array, float]:
+        rescaled = network.rescaled(color, np.median(bars[:, :2], axis=0), float(np.median(bars[:, 2])))
+        return (np.zeros((1, 1)), 1.0) if rescaled is None else (slide(rescaled[0]), rescaled[1])
+
+    maps = [candidates(network.slide_shared, *picture) for picture in held_out]
+    choices = itertools.product((0.5, 0.7, 0.8, 0.9, 0.95), (6, 12, 20), (1, 2, 4))
+    settings = max(
+        (sa_cnn_dc.Clustering(*choice) for choice in choices),
+        key=lambda each: scores([sa_cnn_dc.centres(m, each) / zoom for m, zoom in maps], held_out)["f1"],
+    )
+
+    def method(slide: Callable[[Array], Array]) -> Method:
+        def find(color: Color, bars: Array) -> Array:
+            probabilities, zoom = candidates(slide, color, bars)
+            return sa_cnn_dc.centres(probabilities, settings) / zoom
+
+        return find
+
+    sample = rng.integers(0, 255, (100, 130), np.uint8)
+    np.testing.assert_allclose(network.slide_shared(sample), network.slide(sample), atol=1e-3)
+    return method(network.slide_shared), method(network.slide)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("training", type=Path)
+    parser.add_argument("test", type=Path)
+    parser.add_argument("--steps", type=int, default=3000, help="of the baseline's convolutions")
+    args = parser.parse_args()
+    parts = (*hold_out_bundles(read_coco(args.training), seed=0), read_coco(args.test))
+    training, held_out, test = ([(photo.read(), photo.bars) for photo in part] for part in parts)
+
+    torch.set_num_threads(1)
+    shared, sliding = sa_cnn_dc_both_ways(training, held_out, args.steps)
+    circles = max(
+        (hough(*choice) for choice in itertools.product((40, 80, 120), (8, 11, 14, 17))),
+        key=lambda method: scores([method(*picture) for picture in held_out], held_out)["f1"],
+    )
+    methods = {"Ours": ours("counter"), "Ours, from drawings alone": ours("counter_drawn")}
+    methods |= {"SA-CNN-DC": shared, "Hough circles": circles}
+
+    torch.set_num_threads(THREADS)
+    print("| Method | Precision | Recall | F1 | Count accuracy | Exact | Time a photo | Times ours |")
+    print("|---" * 8 + "|")
+    seconds = {}
+    for name, method in methods.items():
+        row = scores([method(*picture) for picture in tqdm(test, name, leave=False)], test)
+        start = time.perf_counter()
+        for picture in test[:TIMED_PHOTOS]:
+            (sliding if method is shared else method)(*picture)
+        seconds[name] = (time.perf_counter() - start) / TIMED_PHOTOS
+        shares = [f"{row[key] or 0:.3f}" for key in ("precision", "recall", "f1", "count_accuracy", "exact")]
+        times = f"{seconds[name]:.3f} s | {seconds[name] / seconds['Ours']:.1f}"
+        print(f"| {name} | {' | '.join(shares)} | {times} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
