@@ -4,7 +4,8 @@
 
 kind: agv
 name: agv_1  # set: each rig needs its own
-# data_folder: /var/lib/steel_inventory  # for records; by default, the user's data folder
+# data_folder: /var/lib/steel_inventory  # for the ledger; by default, the user's data folder
+# central_ledger: postgresql://agv_1@stock.example.org/stock  # forward records there; password in ~/.pgpass
 
 cameras:
   - name: front
@@ -53,6 +54,7 @@ counting:  # set: which camera sees the bar ends, and what in its view belongs t
   camera: front
   region: [160, 0, 1600, 1080]  # x, y, width, height in pixels
   depth_window_m: [0.25, 1.5]
+  frames: 2  # that must give the same count
 
 classifier:
   # model: models/our_items  # by default, the shipped model with whatever was taught on this computer

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from steel_inventory.arrays import Color
 
@@ -47,6 +48,10 @@ def new_file(folder: Path, stem: str, suffix: str) -> Path:
 
 def jpeg(picture: Color) -> bytes:
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
+
+
+def from_jpeg(content: bytes) -> Color:
+    return np.asarray(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR))
 
 
 def save_marked(folder: Path, stem: str, picture: Color) -> Path:

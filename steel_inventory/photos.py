@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from steel_inventory.arrays import Color, Depth
@@ -34,6 +35,14 @@ def read_photo(path: Path) -> Color:
         if "A" in image.getbands() or "transparency" in image.info:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
         return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
+
+
+def taken_ns(path: Path) -> int | None:
+    """When the camera says that it took the photo, read as local time."""
+    with Image.open(path, formats=_FORMATS) as image, suppress(ValueError, OverflowError):
+        taken = image.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal)
+        return max(0, int(datetime.strptime(str(taken), "%Y:%m:%d %H:%M:%S").timestamp())) * 10**9
+    return None
 
 
 def read_depth(path: Path) -> Depth:

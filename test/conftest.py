@@ -9,7 +9,9 @@ import pytest
 
 from steel_inventory.cli.main import main
 from steel_inventory.counting.counter import BarCounter
+from steel_inventory.ledger.database import Ledger
 from support.hardware import FAKE_SDK, Gardasoft, L515s
+from support.postgresql import PostgreSQL
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -26,6 +28,7 @@ def no_site_data(tmp_path_factory):
     """No test sees the developer's own taught items or stock."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("unused_site")))
+        patch.delenv("STEEL_INVENTORY_LEDGER", raising=False)
         yield
 
 
@@ -39,6 +42,22 @@ def site_data(no_site_data, tmp_path_factory, monkeypatch):
 @pytest.fixture(scope="session")
 def counter():
     return BarCounter.load()
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if not PostgreSQL.is_installed():
+        pytest.skip("needs a PostgreSQL server: sudo apt install postgresql")
+    with closing(PostgreSQL()) as server:
+        yield server
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def ledger(request, tmp_path):
+    on_sqlite = request.param == "sqlite"
+    place = tmp_path / "stock.db" if on_sqlite else request.getfixturevalue("postgresql").empty_database()
+    with closing(Ledger(place)) as opened:
+        yield opened
 
 
 class CommandResult:

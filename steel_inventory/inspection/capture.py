@@ -28,6 +28,7 @@ class Capture:
     failures: tuple[str, ...]  # why each of the other cameras has no accepted view
     tries: int
     level: float  # the strip's last level, a good first guess for the next stop
+    repeats: tuple[View, ...] = ()  # further frames of the same moment, to check a count against
 
     @property
     def needs_manual_check(self) -> bool:

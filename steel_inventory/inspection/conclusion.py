@@ -37,8 +37,8 @@ def conclude(findings: Sequence[Finding], failures: Sequence[str] = ()) -> Concl
     if failures:
         return Conclusion("manual_check", reasons=tuple(dict.fromkeys(failures)))
     item = _vote([finding.classification for finding in findings if finding.classification])
-    counts = [finding.bars for finding in findings if finding.bars]
-    return _with_bars(item, counts) if counts else item
+    bars = next((finding.bars for finding in findings if finding.bars), None)
+    return _with_bars(item, bars) if bars else item
 
 
 def _vote(views: Sequence[Classification]) -> Conclusion:
@@ -73,14 +73,11 @@ def _vote(views: Sequence[Classification]) -> Conclusion:
     return Conclusion("identified", item)
 
 
-def _with_bars(item: Conclusion, counts: Sequence[BarCount]) -> Conclusion:
-    """`counts` are repeated looks at one bundle. A count stands on the counter's own status."""
-    bars = max(counts, key=lambda count: (count.status == "counted", count.count or 0))
+def _with_bars(item: Conclusion, bars: BarCount) -> Conclusion:
+    """A rig has one counting view. Its count stands on the counter's own status."""
     if bars.count is None:
         return replace(item, reasons=(*item.reasons, *bars.reasons)) if item.item == BARS else item
-    doubts = [reason for count in counts for reason in count.reasons]
-    if len({count.count for count in counts}) > 1:
-        doubts.append(f"repeated pictures gave {', '.join(str(count.count or 'none') for count in counts)}")
+    doubts = list(bars.reasons)
     if item.item not in (None, BARS, EMPTY):
         # Insulators seen from above are round too: a doubtful count does not overrule the classifier.
         if bars.status != "counted":

@@ -83,7 +83,7 @@ class Gateway:
     def trigger(self, direction: Direction) -> Inspection:
         """Inspect a load that stands in the gate."""
         survey = self._capture(Transit(in_position=True)).result()
-        return survey.finish(replace(survey.subject, direction=direction))
+        return survey.finish(replace(survey.subject, direction=direction, is_load=True))
 
     def lose_sight(self, reason: str) -> None:
         """Items may now pass unseen, which a person must know."""

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 
 from steel_inventory.arrays import Array
+from steel_inventory.counting.area import CountingArea
+from steel_inventory.counting.result import BarCount
 from steel_inventory.frames import Frame
 from steel_inventory.inspection.ports import Counter, Identifier
 from steel_inventory.inspection.view import Finding, Task, View
@@ -17,17 +19,18 @@ class Inspector:
 
     def examine(self, view: View, frame: Frame, task: Task) -> Finding:
         """`frame` is the view's own, as taken or equalised."""
-        if task.focus is not None:
-            frame = _focused(frame, *task.focus)
-        classification = self.classifier.classify(frame)
-        return Finding(
-            view, classification, self.counter.count(frame, task.area) if task.area else None, task
-        )
+        classification = self.classifier.classify(_focused(frame, task))
+        return Finding(view, classification, self.count(frame, task) if task.area else None, task)
+
+    def count(self, frame: Frame, task: Task) -> BarCount:
+        return self.counter.count(_focused(frame, task), task.area or CountingArea())
 
 
-def _focused(frame: Frame, start: float, end: float) -> Frame:
+def _focused(frame: Frame, task: Task) -> Frame:
     """A belt looks the same all along, so repeating the bare belt beside an item hides its neighbours."""
-    width = frame.color.shape[1]
+    if task.focus is None:
+        return frame
+    (start, end), width = task.focus, frame.color.shape[1]
     left = min(int(start * width), width - 1)
     right = max(round(end * width), left + 1)
 

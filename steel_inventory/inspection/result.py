@@ -20,6 +20,7 @@ class Subject:
     location: str = ""
     stamp_ns: int = 0
     direction: Direction = ""  # of a passage
+    is_load: bool = False  # a passage that was carried through the gate, not a single item on the belt
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
 
 

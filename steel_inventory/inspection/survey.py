@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from steel_inventory.counting.area import CountingArea
 from steel_inventory.errors import DeviceError, InputError
@@ -13,6 +13,9 @@ from steel_inventory.inspection.ports import Camera, Light, Store
 from steel_inventory.inspection.result import Inspection, Subject
 from steel_inventory.inspection.view import Finding, Task, View
 from steel_inventory.quality.gate import GateLimits
+
+_RECORDED_FROM_NS = 60 * 10**9
+_RECORDED = "the pictures are older than the inspection: a bag is playing, or a camera's clock is wrong"
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Station:
     inspector: Inspector
     store: Store
     counting_areas: Mapping[str, CountingArea] = field(default_factory=dict)  # by camera
+    counting_frames: int = 1
+    is_live: bool = False  # its results are real stock, so a picture from a bag must not pass
     on_view: Callable[[View], None] = lambda view: None
     on_inspection: Callable[[Inspection], None] = lambda inspection: None
 
@@ -60,6 +65,14 @@ class Survey:
         if not taken.needs_manual_check:
             # With the strip off, the next picture would say nothing of what it can add.
             self.level = max(taken.level, station.capture.first_level / 4)
+            for name in cameras.keys() & station.counting_areas.keys():
+                for _ in range(station.counting_frames - 1):
+                    alone = {name: cameras[name]}
+                    again = capture(
+                        alone, station.light, station.limits, station.capture, taken.level, may_retry
+                    )
+                    if not again.needs_manual_check:
+                        taken = replace(taken, repeats=taken.repeats + again.views)
         return taken
 
     def keep(
@@ -68,10 +81,15 @@ class Survey:
         self.failures += taken.failures
         for view in taken.views:
             self._station.on_view(view)
+            is_old = self.subject.stamp_ns - view.frame.stamp_ns > _RECORDED_FROM_NS
+            if self._station.is_live and is_old and _RECORDED not in self.doubts:
+                self.doubts.append(_RECORDED)
             task = Task(self._station.counting_areas.get(view.camera), focus(view))
-            self._answers.append(
-                (view, self._models.submit(self._examine, view, task) if view.verdict.accepted else None)
+            repeats = [again for again in taken.repeats if again.camera == view.camera]
+            answer = (
+                self._models.submit(self._examine, view, task, repeats) if view.verdict.accepted else None
             )
+            self._answers.append((view, answer))
 
     def finish(self, subject: Subject | None = None) -> Inspection:
         """`subject` is the same one with what was learned meanwhile, such as a direction."""
@@ -93,12 +111,22 @@ class Survey:
         self._models.shutdown(wait=False, cancel_futures=True)
         self._station.store.abandon(self.subject)
 
-    def _examine(self, view: View, task: Task) -> Finding:
+    def _examine(self, view: View, task: Task, repeats: list[View]) -> Finding:
         # One call that times out is enough: the other views must not each wait for a dead node.
         if self._models_failed:
             return Finding(view)
         try:
-            return self._station.inspector.examine(view, view.equalised, task)
+            finding = self._station.inspector.examine(view, view.equalised, task)
+            if finding.bars and finding.bars.status == "counted":
+                self._confirm(finding.bars.count, task, repeats)
+            return finding
         except DeviceError:
             self._models_failed = True
             raise
+
+    def _confirm(self, count: int | None, task: Task, repeats: list[View]) -> None:
+        counts = [count, *(self._station.inspector.count(view.equalised, task).count for view in repeats)]
+        if len(counts) < self._station.counting_frames:
+            self.doubts.append("no further picture could be taken to confirm the count")
+        elif len(set(counts)) > 1:
+            self.doubts.append(f"repeated pictures gave {', '.join(str(each or 'none') for each in counts)}")

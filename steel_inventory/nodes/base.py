@@ -90,7 +90,7 @@ def run(create: Callable[[], InventoryNode]) -> None:
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
         node = create()
-    except (InputError, DeviceError) as error:
+    except (InputError, DeviceError, OSError) as error:
         rclpy.shutdown()
         sys.exit(f"error: {error}")
     for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

@@ -5,16 +5,20 @@ import json
 import math
 import os
 import random
+import shlex
 import sys
 import tempfile
 import time
 from contextlib import closing
 from pathlib import Path
 
+from steel_inventory.cli.tables import print_rows
 from steel_inventory.errors import DeviceError
 from steel_inventory.inspection.report import describe
+from steel_inventory.ledger.database import Ledger
 from steel_inventory.nodes.demo_fleet import take_stock
-from steel_inventory.rig.demo_report import print_table, save_overview
+from steel_inventory.rig.demo_report import save_overview, start_stock_take, table
+from steel_inventory.rig.file import PRACTICE_LEDGER
 from steel_inventory.rig.graph import replay_nodes, rig_nodes
 from steel_inventory.rig.processes import NodeProcesses
 
@@ -45,11 +49,14 @@ def main() -> int:
 
 
 def _stock_take(nodes: NodeProcesses, out: Path) -> int:
+    ledger = Ledger(out / PRACTICE_LEDGER)
+    start_stock_take(ledger)
     nodes.start(rig_nodes(_RIG_FILE, data_folder=out))
     take_stock(nodes)
-    records = sorted(out.rglob("inspection.json"), key=lambda path: json.loads(path.read_bytes())["stamp_ns"])
-    print_table(records)
-    print(f"\nOverview: {save_overview(records, out)}\nEvery view: {records[0].parents[1]}")
+    with ledger.reading() as connection:
+        print_rows(table(connection), as_json=False)
+        print(f"\nOverview: {save_overview(connection, out)}")
+    print(f"Open this stock-take in the page:\n  scripts/run serve --ledger {shlex.quote(ledger.name)}")
     return 0
 
 

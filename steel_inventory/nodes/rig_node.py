@@ -1,17 +1,20 @@
 """What the sweep, the gateway and the hand-placed frame share: a station made of other nodes."""
 
 from steel_inventory.counting.area import CountingArea
+from steel_inventory.devices.health import Health
 from steel_inventory.errors import InputError
-from steel_inventory.inspection.folder_store import FolderStore
 from steel_inventory.inspection.inspector import Inspector
+from steel_inventory.inspection.ledger_store import LedgerStore
 from steel_inventory.inspection.report import as_row, describe
 from steel_inventory.inspection.result import Inspection
 from steel_inventory.inspection.survey import Station
+from steel_inventory.ledger.housekeeping import Housekeeping
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.calls import wait_until_offered
 from steel_inventory.nodes.clients import CameraClient, ClassifierClient, CounterClient, LightClient
+from steel_inventory.nodes.diagnostics import publish_diagnostics
 from steel_inventory.nodes.outputs import Outputs
-from steel_inventory.rig.file import Rig
+from steel_inventory.rig.file import PRACTICE_LEDGER, Rig
 
 _START_SEC = 60.0
 _TRANSPORT_SEC = 3.0
@@ -30,10 +33,15 @@ class RigNode(InventoryNode):
         light = LightClient(self) if rig.light else None
         classifier, counter = ClassifierClient(self), CounterClient(self)
         self._outputs = Outputs(self, self.cameras)
-        store = FolderStore(rig.own_folder / "records")
+        file = rig.ledger_file(sim_time=self.get_parameter("use_sim_time").value)
+        store = LedgerStore(file, rig.name, file.name == PRACTICE_LEDGER, rig.central_ledger)
+        rig.own_folder.mkdir(parents=True, exist_ok=True)
+        self._housekeeping = Housekeeping(store.ledger, rig.central_ledger)
+        self._housekeeping.start(self.stopping)
+        publish_diagnostics(self, str(file), self._ledger_health)
         areas: dict[str, CountingArea] = {}
         if rig.counting:
-            areas[rig.counting.camera] = CountingArea(**rig.counting.model_dump(exclude={"camera"}))
+            areas[rig.counting.camera] = CountingArea(**rig.counting.model_dump(exclude={"camera", "frames"}))
         self.station = Station(
             cameras=self.cameras,
             light=light,
@@ -42,6 +50,8 @@ class RigNode(InventoryNode):
             inspector=Inspector(classifier, counter),
             store=store,
             counting_areas=areas,
+            counting_frames=rig.counting.frames if rig.counting else 1,
+            is_live=file.name != PRACTICE_LEDGER,
             on_view=self._outputs.publish_if_accepted,
             on_inspection=self._announce,
         )
@@ -62,6 +72,10 @@ class RigNode(InventoryNode):
 
     def make_safe(self) -> None:
         self._outputs.flush()
+
+    def _ledger_health(self) -> Health:
+        problem, waiting = self._housekeeping.problem, self._housekeeping.waiting
+        return Health("warning" if problem else "ok", problem or "recording", {"records_to_forward": waiting})
 
     def _announce(self, inspection: Inspection) -> None:
         self._outputs.publish(inspection)

@@ -2,10 +2,11 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+from urllib.parse import parse_qs, urlsplit
 
 from platformdirs import user_data_path
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -21,11 +22,22 @@ from steel_inventory.rig.light import LightSettings
 from steel_inventory.rig.models import ClassifierSettings, CounterSettings
 from steel_inventory.validation import Record, SettingsPath, validated
 
+PRACTICE_LEDGER = "practice.db"
 _NODE_NAMES = ("bar_counter", "classifier", "gateway", "light", "manual_rig", "simulator", "sweep")
+
+
+def _a_url_without_password(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme != "postgresql":
+        raise ValueError("must look like postgresql://USER@HOST/DATABASE")
+    if parts.password or "password" in parse_qs(parts.query):
+        raise ValueError("settings show as ROS parameters, so put the password in ~/.pgpass")
+    return url
 
 
 class Counting(CountingArea):
     camera: str
+    frames: int = Field(default=2, ge=1, le=10)  # that must give the same count
 
 
 class ManualSettings(Record):
@@ -35,7 +47,8 @@ class ManualSettings(Record):
 class Rig(Record):
     kind: Literal["agv", "gateway", "manual_rig"] = "agv"
     name: RosName = "rig"
-    data_folder: SettingsPath | None = None  # for records and collected pairs
+    data_folder: SettingsPath | None = None  # for the ledger and collected pairs
+    central_ledger: Annotated[str, AfterValidator(_a_url_without_password)] | None = None
     cameras: tuple[CameraSettings, ...] = ()
     light: LightSettings | None = None
     gate: GateLimits = GateLimits()
@@ -50,6 +63,13 @@ class Rig(Record):
     @property
     def is_simulated(self) -> bool:
         return any(camera.source.type == "simulated" for camera in self.cameras)
+
+    def ledger_file(self, sim_time: bool = False) -> Path:
+        """Only a rig whose every camera is live writes to the real stock."""
+        is_live = not sim_time and all(camera.source.type in ("l515", "topics") for camera in self.cameras)
+        return (self.data_folder or user_data_path("steel_inventory")) / (
+            "ledger.db" if is_live else PRACTICE_LEDGER
+        )
 
     @property
     def own_folder(self) -> Path:

@@ -40,8 +40,6 @@ CASES = {
         ("review", "insulator", None),
     ),
     "bars from the side are not counted": ([BARS], [counted(None)], ("identified", "bars", None)),
-    "repeated counts are not added": ([BARS], [counted(50), counted(50)], ("counted", "bars", 50)),
-    "repeated counts must agree": ([BARS], [counted(50), counted(49)], ("review", "bars", 50)),
     "a count stands without the classifier": ([UNKNOWN], [counted(50)], ("counted", "bars", 50)),
     "a count stands on an unapproved item": (
         [seen("bars", "review")],

@@ -4,12 +4,11 @@ from contextlib import closing
 import pytest
 
 from steel_inventory.errors import DeviceError
-from steel_inventory.inspection.folder_store import FolderStore
 from steel_inventory.inspection.result import Subject
 from steel_inventory.inspection.sweep import sweep
 from support.hardware import eventually
 from support.results import seen
-from support.station import Models, Slide, station, stored
+from support.station import Models, Slide, station, store, stored
 
 PLAN = [["front", "down"], ["down"], ["down"]]
 
@@ -139,11 +138,9 @@ def test_stowed_needs_fresh_joint_states(slide):
 
 
 def test_a_crash_leaves_one_interrupted_record(tmp_path):
-    FolderStore(tmp_path).begin(Subject("sweep", "A-1"))
-    assert [inspection.subject.location for inspection in FolderStore(tmp_path).close_interrupted()] == [
-        "A-1"
-    ]
-    assert FolderStore(tmp_path).close_interrupted() == []
+    store(tmp_path).begin(Subject("sweep", "A-1"))
+    assert [inspection.subject.location for inspection in store(tmp_path).close_interrupted()] == ["A-1"]
+    assert store(tmp_path).close_interrupted() == []
     assert [(row["status"], row["count"]) for row in stored(tmp_path)] == [("manual_check", None)]
 
 

@@ -26,6 +26,7 @@ def test_the_counter_publishes_count_picture_and_markers_in_3d(ros):
         ros.collect(MarkerArray, "bar_counter/markers"),
     )
     ros.nodes.start([NodeSpec("bar_counter", "bar_counter")])
+    ros.wait_until_all_heard()
 
     refused = ros.call(Count, "bar_counter/count", view=view, region=[0, 0, 9000, 10]).outcome
     assert (refused.code, "does not lie in the 640x480" in refused.message) == (Outcome.BAD_INPUT, True)

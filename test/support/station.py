@@ -1,15 +1,17 @@
 """A station and an arm for tests of the rigs' logic. The models answer from a script."""
 
-import json
 import threading
 import time
+from contextlib import closing
 
 from steel_inventory.counting.area import CountingArea
 from steel_inventory.inspection.arm import Arm, ArmSettings
 from steel_inventory.inspection.capture import CaptureSettings
-from steel_inventory.inspection.folder_store import FolderStore
 from steel_inventory.inspection.inspector import Inspector
+from steel_inventory.inspection.ledger_store import LedgerStore
 from steel_inventory.inspection.survey import Station
+from steel_inventory.ledger import entries
+from steel_inventory.ledger.database import Ledger
 from steel_inventory.quality.gate import GateLimits
 from support.devices import LitCamera, Strip
 from support.results import counted, seen
@@ -36,14 +38,18 @@ def station(folder, models, names=("front", "down"), grey=lambda level: 130):
         limits=GateLimits(),
         capture=CaptureSettings(),
         inspector=Inspector(models, models),
-        store=FolderStore(folder),
+        store=store(folder),
         counting_areas={"front": CountingArea(region=(0, 0, 100, 100))},
     )
 
 
+def store(folder):
+    return LedgerStore(folder / "practice.db", "rig", practice=True)
+
+
 def stored(folder):
-    rows = [json.loads(path.read_text()) for path in folder.rglob("inspection.json")]
-    return sorted(rows, key=lambda row: row["stamp_ns"])
+    with closing(Ledger(folder / "practice.db", create=False)) as ledger, ledger.reading() as connection:
+        return [entries.as_recorded(connection, entry.id)[1] for entry in entries.find(connection)]
 
 
 class Slide:

@@ -1,0 +1,1 @@
+"""The stock: what was seen and entered, the books, and stock-takes."""

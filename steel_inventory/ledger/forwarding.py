@@ -1,0 +1,51 @@
+"""From a rig's own ledger to the central one."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from sqlalchemy import Connection, func, select
+
+from steel_inventory.errors import InputError
+from steel_inventory.ledger import entries, schema
+from steel_inventory.ledger.database import Ledger, LedgerError, setting
+
+
+def waiting(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).select_from(schema.outbox)) or 0
+
+
+def forward(local: Ledger, central: Ledger, go_on: Callable[[], bool] = lambda: True) -> int:
+    """Each record goes whole, with its pictures, and leaves the outbox only once it is safely there."""
+    with local.reading() as here, central.reading() as there:
+        if bool(setting(here, "practice")) != bool(setting(there, "practice")):
+            raise InputError(f"{local.name} and {central.name}: only one is for practice, so they stay apart")
+        if local.name == central.name:
+            raise InputError(f"{local.name} cannot forward to itself")
+        queue = list(
+            here.scalars(
+                select(schema.outbox.c.record_id)
+                .join(schema.entries, schema.entries.c.id == schema.outbox.c.record_id)
+                .order_by(schema.entries.c.at_ns)
+            )
+        )
+    sent = 0
+    for record_id in queue:
+        if not go_on():
+            break
+        with local.reading() as here:
+            entry, details = entries.as_recorded(here, record_id)
+            names = entries.picture_names(here, record_id)
+            pictures = {name: entries.picture(here, record_id, name) or b"" for name in names}
+        try:
+            with central.writing(alone=False) as there:
+                entries.add(there, replace(entry, received_ns=time.time_ns()), details, pictures)
+        except LedgerError:
+            # An earlier try may have arrived without this rig hearing of it.
+            with central.reading() as there:
+                if not entries.find(there, entries.COLUMNS.id == record_id):
+                    raise
+        with local.writing() as here:
+            here.execute(schema.outbox.delete().where(schema.outbox.c.record_id == record_id))
+        sent += 1
+    return sent

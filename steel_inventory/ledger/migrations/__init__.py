@@ -1,0 +1,1 @@
+"""Alembic's environment. A released migration never changes."""

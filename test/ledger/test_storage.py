@@ -1,0 +1,184 @@
+import random
+import signal
+import sqlite3
+import subprocess
+import sys
+import threading
+import time
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select, text
+
+from steel_inventory.errors import InputError
+from steel_inventory.inspection.ledger_store import LedgerStore
+from steel_inventory.inspection.result import Inspection, Subject
+from steel_inventory.ledger import entries, schema, takes
+from steel_inventory.ledger.backup import back_up, restore
+from steel_inventory.ledger.database import Ledger, LedgerError, set_setting
+from steel_inventory.ledger.evidence import prune
+from steel_inventory.ledger.forwarding import forward
+from steel_inventory.ledger.housekeeping import Housekeeping
+from support.warehouse import Warehouse
+
+RIG = """
+import resource, sys
+from pathlib import Path
+from steel_inventory.inspection.ledger_store import LedgerStore
+from steel_inventory.inspection.result import Inspection, Subject
+from steel_inventory.inspection.view import Finding, View
+from steel_inventory.frames import Frame
+from steel_inventory.quality.gate import GateLimits, judge
+import numpy as np
+
+store = LedgerStore(Path(sys.argv[1]), "agv")
+store.close_interrupted()
+color = np.random.default_rng(0).integers(0, 255, (200, 300, 3), np.uint8)
+finding = Finding(View("front", Frame(color), judge(color, GateLimits())))
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)
+while True:
+    store.begin(subject := Subject("sweep", "A"))
+    store.finish(Inspection.of(subject, [finding] * 3))
+    print(subject.id, flush=True)
+"""
+
+
+def everything(ledger):
+    with ledger.reading() as connection:
+        return {
+            name: sorted(map(repr, connection.execute(select(table))))
+            for name, table in schema.metadata.tables.items()
+        }
+
+
+def pictured(ledger):
+    with ledger.reading() as connection:
+        return {
+            entry.id: len(entries.picture_names(connection, entry.id)) for entry in entries.find(connection)
+        }
+
+
+def record(store, location="A"):
+    store.finish(Inspection.of(subject := Subject("sweep", location, time.time_ns()), [], ["too dark"]))
+    with store.ledger.writing() as connection:
+        picture = {"name": "front.jpg", "at_ns": subject.stamp_ns, "bytes": 100, "content": b"x" * 100}
+        connection.execute(schema.pictures.insert().values(record_id=subject.id, **picture))
+    return subject.id
+
+
+def test_the_migrations_build_the_schema_and_records_cannot_be_changed(ledger):
+    Warehouse(ledger).sweep("A", 1, 5)
+    with ledger.reading() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+    for change in ("DELETE FROM records", "UPDATE records SET content = '{}'"):
+        with pytest.raises(LedgerError, match="append-only"), ledger.writing() as connection:
+            connection.execute(text(change))
+
+
+def test_a_newer_ledger_and_other_files_are_refused(ledger, tmp_path):
+    with ledger.writing() as connection:
+        connection.execute(text("UPDATE alembic_version SET version_num = '999'"))
+    with pytest.raises(InputError, match="needs a newer"):
+        Ledger(ledger.name)
+    with closing(sqlite3.connect(tmp_path / "other.db")) as other:
+        other.execute("CREATE TABLE wages (name)")
+    with pytest.raises(InputError, match="not a ledger"):
+        Ledger(tmp_path / "other.db")
+    (tmp_path / "book.csv").write_text("location,item,quantity\n" * 50)
+    with pytest.raises(LedgerError, match="not a database"):
+        Ledger(tmp_path / "book.csv")
+
+
+def test_kill_9_loses_nothing_that_was_reported_done(tmp_path):
+    done, rng = [], random.Random(0)
+    for _ in range(3):
+        with subprocess.Popen(
+            [sys.executable, "-c", RIG, tmp_path / "rig.db", "-1"], stdout=subprocess.PIPE, text=True
+        ) as rig:
+            done.append(rig.stdout.readline().strip())
+            time.sleep(rng.uniform(0, 0.1))
+            rig.send_signal(signal.SIGKILL)
+            done += rig.stdout.read().split()
+    stored = pictured(Ledger(tmp_path / "rig.db"))
+    assert [stored[record_id] for record_id in done] == [3] * len(done)
+    assert set(stored.values()) <= {0, 3}
+
+
+def test_a_full_disk_is_an_error_and_stores_no_half(tmp_path):
+    rig = subprocess.run(
+        [sys.executable, "-c", RIG, tmp_path / "rig.db", "1500000"], capture_output=True, text=True
+    )
+    assert "LedgerError: ledger" in rig.stderr
+    assert pictured(Ledger(tmp_path / "rig.db")) == dict.fromkeys(rig.stdout.split(), 3) != {}
+
+
+def test_two_rigs_forward_in_any_order_without_duplicates(ledger, tmp_path):
+    stores = [LedgerStore(tmp_path / f"{name}.db", name, central=ledger.name) for name in ("agv", "gate")]
+    ids = [record(store) for store in stores * 2]
+    assert (forward(stores[1].ledger, ledger), forward(stores[0].ledger, ledger)) == (2, 2)
+    with stores[0].ledger.writing() as connection:  # as if the answer had been lost
+        connection.execute(schema.outbox.insert().values(record_id=ids[0]))
+    assert (forward(stores[0].ledger, ledger), forward(stores[0].ledger, ledger)) == (1, 0)
+    assert list(pictured(ledger).items()) == [(record_id, 1) for record_id in ids]
+    with pytest.raises(InputError, match="only feeds the central ledger"):
+        Warehouse(stores[0].ledger)
+
+
+def test_practice_never_reaches_the_real_stock(ledger, tmp_path):
+    record(store := LedgerStore(tmp_path / "practice.db", "sim", practice=True))
+    with pytest.raises(InputError, match="only one is for practice"):
+        forward(store.ledger, ledger)
+
+
+def test_a_rig_keeps_its_pictures_until_the_central_ledger_is_back(postgresql, tmp_path):
+    central = postgresql.empty_database()
+    store, stopping = LedgerStore(tmp_path / "rig.db", "agv", central=central), threading.Event()
+    with store.ledger.writing() as connection:
+        set_setting(connection, "evidence_limit_bytes", 1)
+    record_id, housekeeping = record(store), Housekeeping(store.ledger, central)
+    postgresql.stop()
+    try:
+        housekeeping.once(stopping)
+    finally:
+        postgresql.start()
+    assert (housekeeping.waiting, "refused" in housekeeping.problem, pictured(store.ledger)) == (
+        1,
+        True,
+        {record_id: 1},
+    )
+    housekeeping.once(stopping)
+    assert (housekeeping.waiting, prune(store.ledger), pictured(store.ledger)) == (0, 0, {record_id: 0})
+    assert pictured(Ledger(central)) == {record_id: 1}
+
+
+def test_the_oldest_settled_pictures_go_first(ledger):
+    site, picture = Warehouse(ledger), {"front.jpg": b"x" * 100}
+    site.book("A,R12,5", "B,R12,5", "C,R12,5", "D,R12,5")
+    site.take(ends=1.5)
+    site.sweep("A", 1, 5, pictures=picture)
+    takes.sign(ledger, "January", "controller")
+    site.sweep("B", 2, 5, status="review", pictures=picture)
+    site.sweep("C", 3, 4, pictures=picture)
+    for at in (4, 5, 6):
+        site.sweep("D", at, 5, pictures=picture)
+    for limit, excess, kept in ((450, 0, [1, 1, 1, 0, 0, 1]), (50, 250, [1, 1, 1, 0, 0, 0])):
+        with ledger.writing() as connection:
+            set_setting(connection, "evidence_limit_bytes", limit)
+        assert (prune(ledger), list(pictured(ledger).values())) == (excess, kept)
+
+
+def test_a_backup_restores_records_and_pictures_into_either_database(ledger, tmp_path):
+    site = Warehouse(Ledger(tmp_path / "old.db"))
+    site.book("A,R12,5")
+    site.take()
+    site.settle(site.sweep("A", 1, 4, pictures={"front.jpg": b"\0\xff"}), "R12", 5)
+    takes.sign(site.ledger, "January", "controller")
+    assert back_up(site.ledger, tmp_path / "first") == restore(tmp_path / "first", ledger) == 1
+    back_up(ledger, tmp_path / "second")
+    assert everything(Ledger(tmp_path / "second")) == everything(site.ledger)
+    with pytest.raises(InputError, match="not empty"):
+        restore(tmp_path / "first", ledger)
+    with pytest.raises(InputError, match="replaces nothing"):
+        back_up(ledger, tmp_path / "first")
