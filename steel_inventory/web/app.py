@@ -1,0 +1,96 @@
+"""The Flask application: its guards, and how errors reach a person."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from flask import Flask, Response, abort, current_app, jsonify, render_template, request, url_for
+from flask_wtf.csrf import CSRFError, CSRFProtect
+from werkzeug.exceptions import HTTPException
+
+from steel_inventory.counting.counter import BarCounter
+from steel_inventory.errors import InputError
+from steel_inventory.ledger.database import Ledger, LedgerError, setting
+from steel_inventory.ledger.people import AlreadySettled
+from steel_inventory.ledger.users import cookie_secret
+from steel_inventory.web import access, photos, records, reviews, stock, takes
+
+MAX_UPLOAD_BYTES = 40_000_000
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; form-action 'self'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> Flask:
+    app = Flask(__name__)
+    with ledger.reading() as connection:
+        is_practice = bool(setting(connection, "practice"))
+    app.config.update(
+        LEDGER=ledger,
+        COUNTER=counter,
+        IS_PRACTICE=is_practice,
+        SECRET_KEY=cookie_secret(ledger),
+        MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES,
+        PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
+        SESSION_COOKIE_NAME="steel_inventory",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=over_tls,
+        WTF_CSRF_TIME_LIMIT=None,  # as long as the session: checking 2,000 markers takes a while
+    )
+    access.guard(app)
+    CSRFProtect(app)
+    for part in (photos, records, reviews, stock, takes):
+        app.register_blueprint(part.pages)
+    app.jinja_env.filters.update(when=_when, words=lambda name: name.replace("_", " "))
+    app.jinja_env.globals.update(this_page=_this_page)
+    app.before_request(_refuse_nul)
+    app.after_request(_finished)
+    for kind in (HTTPException, InputError, LedgerError):
+        app.register_error_handler(kind, _explain)
+    return app
+
+
+def _when(at_ns: int) -> str:
+    return datetime.fromtimestamp(at_ns / 1e9).strftime("%Y-%m-%d %H:%M")
+
+
+def _this_page(**changes: Any) -> str:
+    kept = {name: value for name, value in request.args.items() if name.isalpha() and name != "endpoint"}
+    return url_for(request.endpoint or "", **(kept | changes))
+
+
+def _refuse_nul() -> None:
+    """PostgreSQL cannot even search for it."""
+    if any("\0" in text for text in (request.path, *request.values.values())):
+        abort(400)
+
+
+def _finished(response: Response) -> Response:
+    if response.location and request.accept_mimetypes.best == "application/json":
+        response = jsonify(next=response.location)  # a form sent in the background goes there itself
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _explain(error: Exception) -> tuple[Any, int]:
+    status = 409 if isinstance(error, AlreadySettled) else 503 if isinstance(error, LedgerError) else 400
+    message = str(error)
+    if isinstance(error, HTTPException):
+        status = error.code or 500
+        plainly = {
+            413: f"uploads may be at most {MAX_UPLOAD_BYTES // 10**6} MB",
+            429: "too many attempts; wait a few minutes",
+        }
+        message = (
+            "this form has expired; reload the page"
+            if isinstance(error, CSRFError)
+            else plainly.get(status, error.description or "")
+        )
+    elif isinstance(error, LedgerError):
+        current_app.logger.error(message)
+        message = "the ledger's database failed, and nothing was stored; the server's log has the cause"
+    if request.accept_mimetypes.best == "application/json":
+        return {"error": message}, status
+    return render_template("error.html", message=message), status
