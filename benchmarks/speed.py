@@ -1,63 +1,200 @@
-"""Times the gate and the models on one thread, side by side in one run.
+"""Every speed and memory figure, side by side in one run.
 
-`cv2.quality` comes with opencv-contrib-python-headless. docs/figures.md has the commands.
+scripts/run python benchmarks/speed.py [ROW…]
 """
 
-import os
-
-os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
-
+import argparse
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "test"))
 
 import cv2
 import numpy as np
+import page_speed
 
 from steel_inventory.classifying.classifier import Classifier
 from steel_inventory.counting.counter import BarCounter
+from steel_inventory.devices.image_messages import stamp_ns
 from steel_inventory.devices.simulated.pictures import exposed, measured, rendered
 from steel_inventory.frames import Frame
-from steel_inventory.quality import brisque
+from steel_inventory.msg import Inspection
+from steel_inventory.nodes.outputs import INSPECTIONS_QOS
+from steel_inventory.quality.brisque import brisque
 from steel_inventory.quality.gate import GateLimits, judge
+from steel_inventory.rig.graph import NodeSpec, replay_nodes
+from steel_inventory.runtime import RuntimeSettings
 from steel_inventory.synthetic.bundle_picture import draw_bundle
 from steel_inventory.synthetic.clutter import draw_clutter
+from support.bags import camera_messages, write_bag
+from support.fleet import Fleet, simulate
+from support.rigs import domain, memory_mb, processes, start_rig
+from support.ros import ROOT
 
-ROUNDS = 15
+Rows = Iterator[tuple[str, str]]
+_TURNS, _SWEEPS, _ITEMS, _USUAL_FRAMES = 15, 6, 60, 29
+# `cv2.quality` needs OpenCV's contrib build, which cannot share a process with the plain one.
+_THEIR_BRISQUE = """
+import sys, time
+sys.path.insert(0, sys.argv[1])
+import cv2
+cv2.setNumThreads(1)
+picture = cv2.imread(sys.argv[2])
+for _ in sys.stdin:
+    start = time.perf_counter()
+    cv2.quality.QualityBRISQUE_computeFeatures(picture)
+    print(time.perf_counter() - start, flush=True)
+"""
 
 
-def median_milliseconds(jobs: dict[str, Callable[[], object]]) -> dict[str, float]:
-    """The jobs take turns, so that a busy moment slows all of them alike."""
-    seconds: dict[str, list[float]] = {name: [] for name in jobs}
-    for _ in range(ROUNDS):
-        for name, job in jobs.items():
-            start = time.process_time()
-            job()
-            seconds[name].append(time.process_time() - start)
-    return {name: 1000 * float(np.median(times)) for name, times in seconds.items()}
+def seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def typical(job: Callable[[], object]) -> float:
+    return float(np.median([seconds(job) for _ in range(_TURNS)]))
+
+
+def full_size(view: str) -> Frame:
+    rng = np.random.default_rng(0)
+    color, depth = rendered("bars", view)
+    depth = cv2.resize(depth, (1920, 1080), interpolation=cv2.INTER_NEAREST)
+    return Frame(exposed(cv2.resize(color, (1920, 1080)), 0.8, rng), measured(depth, rng), simulated=True)
+
+
+def gate(folder: Path) -> Rows:
+    color = full_size("forward").color
+    cv2.imwrite(str(folder / "frame.png"), color)
+    install = [
+        "-m",
+        "pip",
+        "install",
+        "-q",
+        "--no-deps",
+        "--target",
+        folder,
+        "opencv-contrib-python-headless",
+    ]
+    subprocess.run([sys.executable, *install], check=True, stdout=sys.stderr)
+    command = [sys.executable, "-c", _THEIR_BRISQUE, folder, folder / "frame.png"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as theirs:
+        turns = []
+        for _ in range(_TURNS):
+            print(file=theirs.stdin, flush=True)
+            turns.append((float(theirs.stdout.readline()), seconds(lambda: brisque(color))))
+    slow, ours = np.median(turns, axis=0)
+    yield "BRISQUE, 1080p, one thread", f"{ours * 1e3:.0f} ms: {slow / ours:.1f} times as fast as cv2.quality"
+
+
+def count(_: Path) -> Rows:
+    counter = BarCounter.load(runtime=RuntimeSettings(threads=2))
+    for bars, bar_px in ((120, 80), (400, 45), (1500, 24)):
+        rng = np.random.default_rng(1)
+        photo = Frame(draw_bundle(rng, draw_clutter(rng, 1600, 1200), "round", bars, bar_px, rough=False)[0])
+        time_ms = 1e3 * typical(lambda photo=photo: counter.count(photo))
+        yield f"Count 1600×1200 with {bars} bars of {bar_px} px", f"{time_ms:.0f} ms"
+
+
+def sweep(folder: Path) -> Rows:
+    """The cameras read full frames from bags, so that making pictures costs no time."""
+    front, down = full_size("forward"), full_size("down1_stop3")
+    counter, classifier, limits = BarCounter.load(), Classifier(), GateLimits(max_brisque=45)
+    bare = 29 * typical(lambda: (judge(down.color, limits), classifier.classify(down)))
+    bare += 2 * typical(lambda: counter.count(front))
+    for name, frame, grabs in (("front", front, 2), ("down", down, 7)):
+        write_bag(
+            folder / name, camera_messages([(frame.color, frame.depth)] * grabs * _SWEEPS, color="bgr8")
+        )
+    cameras = ["{name: front, looks: front, source: {type: bag, path: front}}"]
+    cameras += [f"{{name: down_{n}, source: {{type: bag, path: down}}}}" for n in range(4)]
+    settings = f"""cameras: [{", ".join(cameras)}]
+light: {{dimmer: {{type: simulated}}}}
+gate: {{max_brisque: 45}}
+counting: {{camera: front}}
+arm: {{speed_m_per_sec: 1000, settle_sec: 0, fresh_sec: 2}}"""
+    with domain(folder) as ros:
+        start_rig(ros, folder, settings)
+        ros.nodes.start([NodeSpec("simulator", "simulator", {"rig_file": str(folder / "rig.yaml")})])
+        fleet, results, times = Fleet(ros), [], []
+        ros.wait_for(lambda: ros.probe.count_publishers("joint_states"), "the arm")
+        for _ in range(_SWEEPS):
+            times.append(seconds(lambda: results.append(fleet.sweep("A-01"))))
+        assert all(len(result.findings) == 29 and result.status != "manual_check" for result in results), (
+            ros.log
+        )
+        warm = float(np.median(times[1:]))
+        yield (
+            "A 29-view sweep at 1080p through the nodes",
+            f"{warm:.1f} s: {warm / bare:.2f} of the {bare:.1f} s of gate and models on one thread",
+        )
+        yield "Memory of its nine nodes (PSS)", f"{memory_mb(ros):.0f} MB"
+
+        def busy_percent() -> float:
+            before = sum(sum(each.cpu_times()[:2]) for each in processes(ros).values())
+            time.sleep(10)
+            return 10 * (sum(sum(each.cpu_times()[:2]) for each in processes(ros).values()) - before)
+
+        hearing = busy_percent()
+        ros.nodes.running.pop("simulator").kill()
+        yield (
+            "The same rig, idle",
+            f"{busy_percent():.1f} % of one core; {hearing:.1f} % with joint states and signals at 40 Hz",
+        )
+
+
+def gateway(folder: Path) -> Rows:
+    with domain(folder) as ros:
+        delays = []
+        ros.probe.create_subscription(
+            Inspection,
+            "inspections",
+            lambda p: delays.append((stamp_ns(p) / 1e9, time.time(), p.status)),
+            INSPECTIONS_QOS,
+        )
+        start_rig(ros, folder, (ROOT / "config/sim_gateway.yaml").read_text())
+        ros.wait_for(lambda: "watching the belt" in ros.log)
+        simulate(
+            ros, belt_items=["insulator", "brace_band"] * (_ITEMS // 2), belt_gap_sec=0.5, belt_speed=[0.7]
+        )
+        ros.wait_for(lambda: len(delays) == _ITEMS, "every passage")
+    captured, stored, statuses = zip(*delays, strict=True)
+    first, last = (np.median(part) for part in np.array_split(np.subtract(stored, captured), 6)[::5])
+    rate = f"{(_ITEMS - 1) / (captured[-1] - captured[0]):.2f} items a second"
+    rate += f", {statuses.count('identified')} of {_ITEMS} identified"
+    yield "Gateway", f"{rate}; stored {first:.2f} s after capture at first, {last:.2f} s at the end"
+
+
+def long_bag(folder: Path) -> Rows:
+    frame, frames = full_size("down1_stop3"), 10 * _USUAL_FRAMES
+    bag = write_bag(folder / "bag", camera_messages([(frame.color, frame.depth)] * (frames + 20)))
+    with domain(folder) as ros:
+        results, memory = ros.collect(Inspection, "inspections", INSPECTIONS_QOS), []
+        ros.nodes.start(replay_nodes({"type": "bag", "path": str(bag)}))
+        for done in range(_USUAL_FRAMES, frames + 1, _USUAL_FRAMES):
+            ros.wait_for(lambda done=done: len(results) >= done)
+            memory.append(memory_mb(ros))
+    yield (
+        f"Memory over a bag of {frames} full frames",
+        f"{memory[0]:.0f} MB after a tenth, {memory[-1]:.0f} MB at the end, {max(memory):.0f} MB at most",
+    )
 
 
 def main() -> None:
+    rows = {job.__name__: job for job in (gate, count, sweep, gateway, long_bag, page_speed.page)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(rows)}; default: all")
     cv2.setNumThreads(1)
-    rng = np.random.default_rng(0)
-    color, depth = (
-        cv2.resize(p, (1920, 1080), interpolation=cv2.INTER_NEAREST) for p in rendered("bars", "forward")
-    )
-    pair = Frame(exposed(color, 1, rng), measured(depth, rng))
-    bundle = Frame(draw_bundle(rng, draw_clutter(rng, 1600, 1200), "round", count=120, gauge_px=80)[0])
-    classifier, counter = Classifier(), BarCounter.load()
-    ours, theirs = "BRISQUE score, 1080p", "cv2.quality features, 1080p"
-    times = median_milliseconds(
-        {
-            theirs: lambda: cv2.quality.QualityBRISQUE_computeFeatures(pair.color),
-            ours: lambda: brisque.brisque(pair.color),
-            "whole gate, 1080p": lambda: judge(pair.color, GateLimits()),
-            "classify a 1080p pair": lambda: classifier.classify(pair),
-            "count 1600x1200, 80 px bars": lambda: counter.count(bundle),
-        }
-    )
-    for name, milliseconds in times.items():
-        print(f"{name:30}{milliseconds:6.0f} ms")
-    print(f"BRISQUE is {times[theirs] / times[ours]:.1f} times as fast as cv2.quality")
+    print("| Work | Measured |\n|---|---|")
+    for name in parser.parse_args().rows or rows:
+        with tempfile.TemporaryDirectory() as folder:
+            for work, figure in rows[name](Path(folder)):
+                print(f"| {work} | {figure} |", flush=True)
 
 
 if __name__ == "__main__":

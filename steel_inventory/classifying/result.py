@@ -19,3 +19,8 @@ class Classification:
     reasons: tuple[str, ...]
     used_depth: bool
     model_hash: str
+
+
+def is_mixed(reason: str) -> bool:
+    """Whether a reason says that a place holds more than one thing."""
+    return reason.startswith("mixed:")

@@ -78,7 +78,7 @@ def _restore(args: argparse.Namespace) -> None:
 
 
 def _forward(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.database import Ledger, setting
+    from steel_inventory.ledger.database import Ledger, set_setting, setting
     from steel_inventory.ledger.forwarding import forward
 
     ledger = Ledger(args.ledger, create=False)
@@ -86,7 +86,10 @@ def _forward(args: argparse.Namespace) -> None:
         central = args.to or setting(connection, "central")
     if not central:
         raise InputError(f"{ledger.name} has no central ledger; give --to")
-    print(f"{forward(ledger, Ledger(central, create=False))} records forwarded", file=sys.stderr)
+    target = Ledger(central, create=False)
+    print(f"{forward(ledger, target)} records forwarded", file=sys.stderr)
+    with ledger.writing() as connection:
+        set_setting(connection, "central", target.name)
 
 
 def _prune(args: argparse.Namespace) -> None:

@@ -31,7 +31,7 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from waitress import create_server
+    from waitress.server import create_server
 
     from steel_inventory.counting.counter import BarCounter
     from steel_inventory.ledger import users

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from steel_inventory.cli.arguments import Commands, add_command, add_json, add_ledger, lazily
 
+_NEW = "the item or the location is meant, though no book knows it"
 _ENTRIES = {
     "count": "enter what a person counted",
     "receipt": "enter goods that came to a location",
@@ -40,6 +41,9 @@ def add_parser(commands: Commands) -> None:
     book("--partial", action="store_true", help="leave locations that the file does not name as they are")
     book("--add-repeats", action="store_true", help="add up rows for the same item and location")
 
+    action("books", "list the books that are in use")
+    action("withdraw", "stop using a book that was wrong", True)("book", metavar="BOOK", help="its id")
+
     option = action("list", "show the book stock with every movement since", function="list_")
     option("--at", metavar="TIME", help="default: now")
     option("--totals", action="store_true", help="for the whole site, by item")
@@ -57,6 +61,7 @@ def add_parser(commands: Commands) -> None:
         option("quantity", type=int, metavar="PIECES")
         option("--at", metavar="TIME", help="when it was so; default: now")
         option("--note", default="")
+        option("--new", action="store_true", help=_NEW)
 
     action("reviews", "list the cases that wait for a person")
     option = action("history", "list a location's or a gateway's records, newest first")
@@ -72,6 +77,8 @@ def add_parser(commands: Commands) -> None:
     option("--location", default="")
     option("--direction", choices=("in", "out"), default="")
     option("--void", action="store_true", help="it says nothing about the stock")
+    option("--at", metavar="TIME", help="or 'now', for a count made on the spot and not from the pictures")
+    option("--new", action="store_true", help=_NEW)
     option("--again", action="store_true", help="correct what a person has already settled")
     option("--note", default="")
 

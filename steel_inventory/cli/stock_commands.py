@@ -14,14 +14,14 @@ from steel_inventory.errors import InputError
 from steel_inventory.files import new_file
 from steel_inventory.ledger import entries, exports, people, stock, values
 from steel_inventory.ledger import takes as stock_takes
-from steel_inventory.ledger.books import BookOptions, import_book
+from steel_inventory.ledger.books import BookOptions, import_book, withdraw_book
 from steel_inventory.ledger.catalogue import Catalogue, import_catalogue
+from steel_inventory.ledger.cells import MAX_BYTES
 from steel_inventory.ledger.database import Ledger
 from steel_inventory.ledger.entries import COLUMNS, Entry
 from steel_inventory.ledger.expected import Expected
 from steel_inventory.ledger.labels import coco_files
 from steel_inventory.ledger.reviews import case_of, open_cases
-from steel_inventory.ledger.sheets import MAX_BYTES
 
 _DIFFERENCE_COLUMNS = (
     "location",
@@ -52,6 +52,28 @@ def import_(args: Namespace) -> None:
     scope = "those locations' books" if args.partial else "the whole book"
     places = len({line.location for line in lines})
     _tell(f"{len(lines)} lines at {places} locations are {scope} as of {values.shown(as_of_ns)}")
+    with ledger.reading() as connection:
+        for caution in stock.cautions(connection, as_of_ns, args.partial):
+            _tell(f"Note: {caution}")
+
+
+def books(args: Namespace) -> None:
+    with Ledger(args.ledger, create=False).reading() as connection:
+        rows = [
+            {
+                "record": book.id,
+                "as_of": values.shown(book.as_of_ns),
+                "file": book.file,
+                "partial": book.is_partial,
+                "by": book.author,
+            }
+            for book in Expected(connection).books
+        ]
+    print_rows(rows, args.json)
+
+
+def withdraw(args: Namespace) -> None:
+    withdraw_book(Ledger(args.ledger, create=False), args.book, args.by)
 
 
 def catalogue(args: Namespace) -> None:
@@ -74,11 +96,17 @@ def list_(args: Namespace) -> None:
 
 
 def enter(args: Namespace) -> None:
-    what = args.location, args.item, args.quantity, getattr(args, "to_location", ""), args.note
-    entry = people.enter(
-        Ledger(args.ledger, create=False), args.action, args.by, values.past_moment(args.at), *what
+    where = args.location, getattr(args, "to_location", "")
+    entry = Entry(
+        args.action,
+        args.by,
+        "confirmed",
+        values.past_moment(args.at),
+        *where,
+        code=args.item,
+        quantity=args.quantity,
     )
-    print_rows([_row(entry)], args.json)
+    print_rows([_row(people.enter(Ledger(args.ledger, create=False), entry, args.note, args.new))], args.json)
 
 
 def reviews(args: Namespace) -> None:
@@ -138,7 +166,10 @@ def settle(args: Namespace) -> None:
         )
     code = case.code if args.item is None else args.item
     quantity = case.quantity if args.quantity is None else args.quantity
-    correction = people.Correction(code, quantity, args.location, args.direction, args.void, args.note)
+    at_ns = values.past_moment(None if args.at == "now" else args.at) if args.at else None
+    correction = people.Correction(
+        code, quantity, args.location, args.direction, args.void, args.note, at_ns, args.new
+    )
     print_rows(
         [_row(people.correct(ledger, case.entry.id, case.entry.revision, args.by, correction))], args.json
     )

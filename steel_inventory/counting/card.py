@@ -9,9 +9,13 @@ NETWORK_FILE = "counter.onnx"
 
 
 class Thresholds(Record):
-    """Scores from `suspect` are marked, from `counted` are counted, and from `sure` raise no doubt."""
+    """Scores from `counted` are counted, and from `sure` raise no doubt.
+
+    A lower one from `alarm` means review. A count that is reviewed anyway shows all from `suspect`.
+    """
 
     suspect: float = Field(default=0.2, gt=0, lt=1)
+    alarm: float = Field(default=0.25, gt=0, lt=1)
     counted: float = Field(default=0.45, gt=0, lt=1)
     sure: float = Field(default=0.6, gt=0, lt=1)
 

@@ -12,8 +12,9 @@ from steel_inventory.counting import layout
 from steel_inventory.counting.result import SHAPES
 
 _MIN_CANDIDATE = 0.06
-_SAME_BAR_WITHIN = 0.35  # in narrow sides
+_SAME_BAR_WITHIN = 0.35, 0.55  # of the size, or of the narrow side if that is less
 _BESIDE_WITHIN = 2.0  # in bar sizes
+_THIN_FROM = 1.8  # size over narrow side
 _VOTES_IN_SCORE = 2  # so an isolated candidate scores half
 
 
@@ -41,9 +42,14 @@ class Centres:
     def tree(self) -> cKDTree:
         return cKDTree(self.xy)
 
+    def nearest_to(self, xy: Array) -> tuple[Array, Array]:
+        """Distances and indices. Without any centres, infinity and one past the last."""
+        distances, indices = self.tree.query(xy)
+        return np.asarray(distances), np.asarray(indices)
+
     def beside(self, bars: "Centres") -> Array:
         """Which of these lie in or at the edge of a bundle of `bars`."""
-        distances, nearest = bars.tree.query(self.xy)
+        distances, nearest = bars.nearest_to(self.xy)
         near: Array = distances < _BESIDE_WITHIN * np.append(bars.sizes, 0)[nearest]
         return near
 
@@ -73,14 +79,17 @@ def cluster(maps: Array) -> Centres:
     peaks = np.flatnonzero(weights == cv2.dilate(centred, np.ones((3, 3), np.uint8))[rows, columns])
     described = np.column_stack([votes, sizes, narrows, softmax(cells[:, layout.SHAPE], axis=1)])
 
+    reach = np.minimum(_SAME_BAR_WITHIN[0] * sizes, _SAME_BAR_WITHIN[1] * narrows)
     tree, free = cKDTree(votes), np.ones(len(votes), bool)
     means, scores = [], []
     for peak in peaks:
         if free[peak]:
-            near = np.array(tree.query_ball_point(votes[peak], _SAME_BAR_WITHIN * narrows[peak]))
+            near = np.array(tree.query_ball_point(votes[peak], reach[peak]))
             members = np.sort(near[free[near]])
             free[members] = False
             means.append(weights[members] @ described[members] / weights[members].sum())
-            scores.append(weights[members[:_VOTES_IN_SCORE]].sum() / _VOTES_IN_SCORE)
+            # Only one cell may fit on the middle of a thin bar.
+            needed = 1 if sizes[peak] > _THIN_FROM * narrows[peak] else _VOTES_IN_SCORE
+            scores.append(weights[members[:needed]].sum() / needed)
     table = np.array(means).reshape(-1, described.shape[1])
     return Centres(table[:, :2], table[:, 2], table[:, 3], np.array(scores), table[:, 4:])

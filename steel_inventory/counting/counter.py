@@ -88,5 +88,5 @@ def _unexplained(seen: Centres, centres: Centres, gauge_px: float) -> Centres:
     usual = centres.where(
         (centres.scores > 0.5) & (np.abs(np.log(centres.gauges / gauge_px)) < ANOTHER_SIZE_FROM)
     )
-    distances, nearest = usual.tree.query(seen.xy)
+    distances, nearest = usual.nearest_to(seen.xy)
     return seen.where(distances > np.append(usual.narrows, 0)[nearest] / 2).joined(centres)

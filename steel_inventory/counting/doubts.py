@@ -46,11 +46,13 @@ def assess(
     reasons = list(reasons)
     if doubtful.any():
         reasons.append(f"doubtful bars: {doubtful.sum()}")
+    shape = area.shape or found[0].shape
+    reasons += _about_the_view(counted, members, Region.around(frame.color))
+    reasons += _about_the_shape(counted, members, shape, card, given=area.shape is not None)
+    if not reasons and not (suspects.scores >= limits.alarm).any():
+        suspects = Centres.none()
     if len(suspects):
         reasons.append(f"places where a bar may be hiding: {len(suspects)}")
-    reasons += _about_the_view(counted, members, Region.around(frame.color))
-    shape = area.shape or found[0].shape
-    reasons += _about_the_shape(counted, members, shape, card, given=area.shape is not None)
 
     bars = tuple(
         Bar(

@@ -59,7 +59,7 @@ def merged(first: Centres, first_gauge: float, second: Centres, second_gauge: fl
     small, large = small.where(small.gauges < between * 1.15), large.where(large.gauges > between / 1.15)
     if not (len(small) and len(large)):
         return small.joined(large)
-    distances, nearest = large.tree.query(small.xy)
+    distances, nearest = large.nearest_to(small.xy)
     on_its_face = distances < 0.45 * large.narrows[nearest]
     # Marks on a large end are its texture, unless they are surer and more: a small bundle seen from afar.
     rivals = np.bincount(nearest[on_its_face], small.scores[on_its_face] ** 4, len(large))

@@ -20,7 +20,7 @@ class LabelledPhoto:
     path: Path
     width_height: tuple[int, int]
     bundle: str  # photos of one bundle stay on one side of any split
-    bars: Array  # rows of x, y, size, index into SHAPES, narrow side
+    bars: Array  # rows of x, y, size, index into SHAPES, narrow side, direction of the long side
 
     def read(self) -> Color:
         color = read_photo(self.path)
@@ -64,13 +64,15 @@ def _photos(file: Path) -> list[LabelledPhoto]:
         narrow = min(width, height) if shape.startswith("rectangular") else size
         if shape == "angle":
             narrow = size * _ANGLES_NEST_WITHIN
-        rows[label["image_id"]].append((*centre, size, SHAPES.index(shape), narrow))
+        rows[label["image_id"]].append(
+            (*centre, size, SHAPES.index(shape), narrow, np.pi / 2 * (height > width))
+        )
     return [
         LabelledPhoto(
             path=file.parent / image["file_name"],
             width_height=(image["width"], image["height"]),
             bundle=str(image.get("bundle", image["file_name"])),
-            bars=np.array(rows[image["id"]], np.float32).reshape(-1, 5),
+            bars=np.array(rows[image["id"]], np.float32).reshape(-1, 6),
         )
         for image in coco["images"]
     ]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from steel_inventory.classifying.result import BARS, EMPTY, UNKNOWN, Classification
+from steel_inventory.classifying.result import BARS, EMPTY, UNKNOWN, Classification, is_mixed
 from steel_inventory.counting.result import BarCount
 from steel_inventory.inspection.view import Finding
 
@@ -85,13 +85,9 @@ def _with_bars(item: Conclusion, bars: BarCount) -> Conclusion:
         doubts.append(f"mixed: bars were counted, but the classifier sees {item.item}")
     elif item.status == "empty":
         doubts.append("the classifier sees an empty place")
-    elif _is_mixed(item):
+    elif any(map(is_mixed, item.reasons)):
         doubts += item.reasons
     return Conclusion("review" if doubts else "counted", BARS, bars.count, tuple(dict.fromkeys(doubts)))
-
-
-def _is_mixed(item: Conclusion) -> bool:
-    return any(reason.startswith("mixed") for reason in item.reasons)
 
 
 def _reasons(views: Sequence[Classification]) -> tuple[str, ...]:

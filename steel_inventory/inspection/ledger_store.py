@@ -37,6 +37,7 @@ class LedgerStore:
 
     def begin(self, subject: Subject) -> None:
         with self.ledger.writing() as connection:
+            _forget(connection, subject)
             connection.execute(
                 schema.started.insert().values(id=subject.id, rig=self._rig, subject=asdict(subject))
             )

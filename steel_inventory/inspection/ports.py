@@ -30,7 +30,8 @@ class Counter(Protocol):
 class Store(Protocol):
     """Each method returns once its change would survive a crash, and raises `OSError` if it cannot."""
 
-    def begin(self, subject: Subject) -> None: ...
+    def begin(self, subject: Subject) -> None:
+        """It may be said twice."""
 
     def finish(self, inspection: Inspection) -> None: ...
 

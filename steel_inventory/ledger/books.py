@@ -6,6 +6,8 @@ import uuid
 from dataclasses import asdict, dataclass, replace
 from decimal import Decimal
 
+from sqlalchemy import select
+
 from steel_inventory.errors import InputError
 from steel_inventory.ledger import schema
 from steel_inventory.ledger.catalogue import Article, Catalogue
@@ -14,60 +16,19 @@ from steel_inventory.ledger.numbers import Numbers
 from steel_inventory.ledger.sheets import Layout, Row, read_rows, refuse
 from steel_inventory.ledger.values import name_of, pieces
 
+_PIECES = {"", "pc", "pcs", "pce", "piece", "pieces", "ea", "each", "st", "stk", "un", "unit", "bar", "bars"}
+_BOXES = {"box", "boxes", "bx", "carton", "cartons", "ctn"}
+_KILOGRAMS = {"kg": 1, "kgs": 1, "kilogram": 1, "kilograms": 1, "t": 1000, "tonne": 1000, "tonnes": 1000}
 _LAYOUT = Layout(
     {
-        "location": (
-            "location",
-            "loc",
-            "location code",
-            "bin",
-            "bin location",
-            "storage bin",
-            "storage location",
-        ),
-        "item": (
-            "item",
-            "code",
-            "item code",
-            "item no",
-            "item number",
-            "sku",
-            "article",
-            "material",
-            "part number",
-        ),
-        "quantity": (
-            "quantity",
-            "qty",
-            "on hand",
-            "qty on hand",
-            "quantity on hand",
-            "stock",
-            "book quantity",
-        ),
-        "unit": ("unit", "units", "uom", "unit of measure", "base unit", "base unit of measure"),
+        "location": "location, loc, location code, bin, bin code, storage bin, storage location",
+        "item": "item, code, item code, item no, item number, sku, article, material, part number",
+        "quantity": "quantity, qty, on hand, qty on hand, quantity on hand, stock, book quantity",
+        "unit": "unit, units, uom, unit of measure, base unit, base unit of measure",
     },
     required=("location", "item", "quantity"),
+    words={"unit": {*_PIECES, *_BOXES, *_KILOGRAMS, "m", "lb", "lbs", "pal", "pallet"} - {"", "bar", "bars"}},
 )
-_PIECES = (
-    "",
-    "pc",
-    "pcs",
-    "pce",
-    "piece",
-    "pieces",
-    "ea",
-    "each",
-    "st",
-    "stk",
-    "un",
-    "unit",
-    "units",
-    "bar",
-    "bars",
-)
-_BOXES = ("box", "boxes", "bx", "carton", "cartons", "ctn")
-_KILOGRAMS = {"kg": 1, "kgs": 1, "kilogram": 1, "kilograms": 1, "t": 1000, "tonne": 1000, "tonnes": 1000}
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum):?", re.IGNORECASE)
 
 
@@ -126,6 +87,19 @@ def import_book(
     return list(lines.values())
 
 
+def withdraw_book(ledger: Ledger, id_or_start: str, author: str) -> None:
+    """For a book that was wrong. It is kept, but nothing is compared with it any more."""
+    with ledger.entering() as connection:
+        known = set(
+            connection.scalars(select(schema.books.c.id).except_(select(schema.withdrawals.c.book_id)))
+        )
+        found = [each for each in known if each.startswith(id_or_start)]
+        if len(found) != 1 or len(id_or_start) < 6:
+            raise InputError(f"{id_or_start} is not the id of a book that is in use")
+        values = {"book_id": found[0], "author": name_of("author", author), "made_ns": time.time_ns()}
+        connection.execute(schema.withdrawals.insert().values(values))
+
+
 def _is_total(row: Row) -> bool:
     return bool(_TOTAL.fullmatch(f"{row.cells['location']}{row.cells['item']}"))
 
@@ -135,10 +109,8 @@ def _line(row: Row, numbers: Numbers, catalogue: Catalogue) -> BookLine:
         raise InputError(row.fault)
     location, code = name_of("location", row.text("location")), row.text("item")
     if not code and row.cells["quantity"] == "":
-        if len(location.split()) > 2:
-            raise InputError(
-                f"'{location}' is neither stock nor the code of an empty location; remove the row"
-            )
+        if " " in location:
+            raise InputError(f"'{location}' has no quantity; remove the row, or give an empty location a 0")
         return BookLine(location, "", 0)
     amount, unit = numbers.read("quantity", row.cells["quantity"]), row.text("unit").lower().rstrip(".")
     if not amount:

@@ -22,12 +22,12 @@ from steel_inventory.ledger.values import name_of
 _MEASURES = ("size_mm", "length_m", "kg_per_piece", "pieces_per_box", "pieces_per_passage")
 _LAYOUT = Layout(
     {
-        "code": ("code", "item code", "sku", "article", "material", "part number"),
-        "item": ("item", "class", "looks like"),
-        "description": ("description", "name"),
-        "shape": ("shape",),
-        **{name: (name,) for name in _MEASURES},
-        "size_mm": ("size_mm", "diameter_mm"),
+        "code": "code, item code, sku, article, part number",
+        "item": "item, looks like",
+        "description": "description",
+        "shape": "shape",
+        **{name: name for name in _MEASURES},
+        "size_mm": "size_mm, diameter_mm",
     },
     required=("code", "item"),
 )
@@ -65,6 +65,7 @@ class Naming:
     code: str | None
     assumed: bool = False
     question: str = ""  # why a person must name it, or confirm the name
+    is_one_of_several: bool = False
 
 
 class Catalogue:
@@ -100,7 +101,9 @@ class Catalogue:
         if len(fitting) > 1:
             codes = here or fitting
             return Naming(
-                None, question=f"it could be {' or '.join(codes[:6])}{' or others' * (len(codes) > 6)}"
+                None,
+                question=f"it could be {' or '.join(codes[:6])}{' or others' * (len(codes) > 6)}",
+                is_one_of_several=True,
             )
         strangers = sorted(code for code in booked if code not in self.articles)
         return Naming(fitting[0], question=f"{strangers[0]} is not in the catalogue" if strangers else "")

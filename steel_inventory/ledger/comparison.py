@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from steel_inventory.ledger.catalogue import Catalogue, Naming
-from steel_inventory.ledger.entries import DOUBTS, Entry
+from steel_inventory.ledger.entries import DOUBTS, ITEM_BY_ITEM, Entry
 from steel_inventory.ledger.expected import Expected
 
 Finding = Literal["agrees", "short", "over", "wrong_item", "unexpected", "not_counted", "not_seen"]
@@ -63,8 +63,8 @@ def compare(
         else:
             booked = expected.at(location, look.at_ns)
             standing = _after(standing, _Sighting(look, catalogue.name(look, booked), booked))
-            # Naming the item again does not answer a doubt about its number.
-            doubt = doubt if look.quantity is None else None
+            if doubt and _answers(look, doubt, standing, booked):
+                doubt = None
 
     latest_ns = max((each.look.at_ns for each in standing.values()), default=unseen_at_ns)
     booked = expected.at(location, latest_ns)
@@ -77,7 +77,7 @@ def compare(
     lines = []
     for code, sighting in standing.items():
         if code is None:
-            gone = [each for each in sorted(sighting.booked) if each not in standing]
+            gone: list[str | None] = [each for each in sorted(sighting.booked) if each not in standing]
             lines += [
                 _line(location, each, sighting, 0, ()) for each in gone or [None] * (len(standing) == 1)
             ]
@@ -96,15 +96,27 @@ def compare(
     return [_with_doubt(_with_unit(line, expected, latest_ns), doubt) for line in lines]
 
 
+def _answers(
+    look: Entry, doubt: Entry, standing: Mapping[str | None, _Sighting], booked: Mapping[str, int]
+) -> bool:
+    """It takes a count of the whole location, or of every item that is booked there."""
+    if look.quantity is None:
+        return doubt.status == "manual_check"
+    recounted = {code for code, each in standing.items() if each.look.at_ns > doubt.at_ns}
+    return look.kind not in ITEM_BY_ITEM or look.is_empty or recounted >= booked.keys()
+
+
 def _after(standing: dict[str | None, _Sighting], new: _Sighting) -> dict[str | None, _Sighting]:
     """A recount replaces the earlier count. Other items that may share the location keep theirs."""
     earlier = standing.get(new.code)
-    if earlier and new.look.quantity is None and earlier.look.quantity is not None:
+    if earlier and new.look.quantity is None and earlier.look.quantity:
         return standing
     new = replace(new, repeated=earlier is not None and earlier.differences == new.differences)
     is_news = new.code not in new.booked and new.code not in standing
     if new.code is None or (is_news and not new.look.is_by_a_person):
         return {new.code: new}
+    if new.look.kind in ITEM_BY_ITEM:
+        return standing | {new.code: new}
     kept = {code: old for code, old in standing.items() if old.look.is_by_a_person or code in old.booked}
     return kept | {new.code: new}
 
@@ -114,7 +126,7 @@ def _line(
 ) -> Line:
     look, expected = seen.look, seen.booked.get(code or "", 0)
     finding: Finding
-    if seen.naming.code is None and seen.naming.question.startswith("it could be") and seen.booked:
+    if seen.naming.is_one_of_several and seen.booked:
         finding = "not_counted"
     elif code is not None and not expected and quantity != 0:
         finding = "wrong_item" if missed else "unexpected"
@@ -156,7 +168,7 @@ def _unseen(location: str, code: str, expected: int, strangers: Sequence[_Sighti
         return line
     other = strangers[-1]
     line = replace(line, counted_ns=other.look.at_ns, record=other.look.id)
-    if other.naming.code is None and other.naming.question.startswith("it could be"):
+    if other.naming.is_one_of_several:
         return replace(line, finding="not_counted", note=other.naming.question)
     return replace(
         line, finding="wrong_item", note=f"{other.code} was found instead; enter a count of {code}, even 0"
@@ -176,6 +188,8 @@ def _with_unit(line: Line, expected: Expected, at_ns: int) -> Line:
 def _with_doubt(line: Line, doubt: Entry | None) -> Line:
     """A failed look takes nothing from an earlier count. One that saw something doubtful does."""
     if doubt is None or (doubt.status == "manual_check" and line.finding != "not_seen"):
+        return line
+    if line.quantity is not None and (line.counted_ns or 0) > doubt.at_ns:
         return line
     why = "could not be seen" if doubt.status == "manual_check" else "awaits review"
     note = f"{'' if line.finding == 'not_seen' else 'a later look '}{why}: {'; '.join(doubt.reasons[:2])}"

@@ -12,6 +12,7 @@ from steel_inventory.errors import InputError
 from steel_inventory.ledger import schema
 
 LOOKS = ("sweep", "manual", "photo", "count")  # kinds that say what lies at a location
+ITEM_BY_ITEM = ("photo", "count")  # looks that say nothing of a location's other items
 MOVEMENTS = ("passage", "receipt", "issue", "move")
 COUNTS = ("counted", "empty", "confirmed")  # statuses with a quantity that may be relied on
 DOUBTS = ("review", "unknown", "manual_check")
@@ -111,4 +112,7 @@ def picture_names(connection: Connection, record_id: str) -> list[str]:
 
 def picture(connection: Connection, record_id: str, name: str) -> bytes | None:
     table = schema.pictures.c
-    return connection.scalar(select(table.content).where(table.record_id == record_id, table.name == name))
+    content: bytes | None = connection.scalar(
+        select(table.content).where(table.record_id == record_id, table.name == name)
+    )
+    return content

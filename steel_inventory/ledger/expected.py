@@ -31,6 +31,7 @@ class Expected:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         ordered = select(schema.books).order_by(schema.books.c.as_of_ns, schema.books.c.imported_ns)
+        ordered = ordered.where(schema.books.c.id.not_in(select(schema.withdrawals.c.book_id)))
         self.books = [Book(**row._asdict()) for row in connection.execute(ordered)]
         self._whole = [book for book in self.books if not book.is_partial]
         self._lines: dict[tuple[str, str], list[BookLine]] = {}

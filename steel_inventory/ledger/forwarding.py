@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict
 
 from sqlalchemy import Connection, func, select
 
 from steel_inventory.errors import InputError
 from steel_inventory.ledger import entries, schema
 from steel_inventory.ledger.database import Ledger, LedgerError, setting
+from steel_inventory.ledger.entries import COLUMNS
 
 
 def waiting(connection: Connection) -> int:
@@ -22,28 +23,29 @@ def forward(local: Ledger, central: Ledger, go_on: Callable[[], bool] = lambda: 
             raise InputError(f"{local.name} and {central.name}: only one is for practice, so they stay apart")
         if local.name == central.name:
             raise InputError(f"{local.name} cannot forward to itself")
-        queue = list(
-            here.scalars(
-                select(schema.outbox.c.record_id)
-                .join(schema.entries, schema.entries.c.id == schema.outbox.c.record_id)
-                .order_by(schema.entries.c.at_ns)
-            )
-        )
+        queue = select(COLUMNS.id).join(schema.outbox, COLUMNS.id == schema.outbox.c.record_id)
+        oldest_first = here.scalars(queue.order_by(COLUMNS.at_ns)).all()
     sent = 0
-    for record_id in queue:
+    for record_id in oldest_first:
         if not go_on():
             break
         with local.reading() as here:
             entry, details = entries.as_recorded(here, record_id)
+            made_here = select(schema.corrections).where(schema.corrections.c.record_id == record_id)
+            corrections = [row._asdict() for row in here.execute(made_here)]
+            as_it_stands = asdict(entries.one(here, record_id)) | {"received_ns": time.time_ns()}
             names = entries.picture_names(here, record_id)
             pictures = {name: entries.picture(here, record_id, name) or b"" for name in names}
         try:
             with central.writing(alone=False) as there:
-                entries.add(there, replace(entry, received_ns=time.time_ns()), details, pictures)
+                entries.add(there, entry, details, pictures)
+                there.execute(schema.entries.update().where(COLUMNS.id == record_id).values(as_it_stands))
+                if corrections:  # from before this ledger had a central one
+                    there.execute(schema.corrections.insert(), corrections)
         except LedgerError:
             # An earlier try may have arrived without this rig hearing of it.
             with central.reading() as there:
-                if not entries.find(there, entries.COLUMNS.id == record_id):
+                if not entries.find(there, COLUMNS.id == record_id):
                     raise
         with local.writing() as here:
             here.execute(schema.outbox.delete().where(schema.outbox.c.record_id == record_id))

@@ -29,7 +29,7 @@ def coco_files(connection: Connection) -> Iterator[tuple[str, bytes]]:
     labels: list[dict[str, Any]] = []
     for entry in entries.find(connection, COLUMNS.status == "confirmed", COLUMNS.revision > 0):
         marked = [each for each in entries.corrections_of(connection, entry.id) if each["markers"]]
-        if not marked or len(marked[-1]["markers"]) != entry.quantity:
+        if not marked or len(marked[-1]["markers"]) + marked[-1]["added_to"] != entry.quantity:
             continue
         view = counted_view(entries.as_recorded(connection, entry.id)[1])
         if not (view and (stored := entries.picture(connection, entry.id, view["picture"]))):

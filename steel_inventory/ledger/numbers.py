@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from steel_inventory.errors import InputError
-from steel_inventory.ledger.sheets import Cell
+from steel_inventory.ledger.cells import Cell, Number, Unusable
 
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -23,9 +23,11 @@ class Numbers:
             raise InputError(f"the {what} is missing")
         if str(cell).startswith(("-", "\N{MINUS SIGN}", "(")) or str(cell).endswith("-"):
             raise InputError(f"the {what} {cell} is negative")
-        if isinstance(cell, Decimal):
-            return cell
-        values = {value for mark, value in _readings(str(cell)).items() if mark in self._marks}
+        if isinstance(cell, Number):
+            return cell.value
+        if isinstance(cell, Unusable):
+            raise InputError(f"the {what} is {cell}")
+        values = {value for mark, value in _readings(cell).items() if mark in self._marks}
         if not values:
             raise InputError(f"the {what} '{cell}' is not a number")
         if len(values) > 1:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, func, select
 from steel_inventory.classifying.result import BARS
 from steel_inventory.ledger import entries
 from steel_inventory.ledger.catalogue import Catalogue
-from steel_inventory.ledger.entries import COLUMNS, Entry
+from steel_inventory.ledger.entries import COLUMNS, DOUBTS, Entry
 
 _TELLS_WHAT_PASSED = (
     "status",
@@ -62,7 +62,15 @@ def net_change(connection: Connection, catalogue: Catalogue, since_ns: int, unti
     return {code: quantity for code, quantity in change.items() if quantity}
 
 
-def in_question(connection: Connection, catalogue: Catalogue, since_ns: int, until_ns: int) -> list[Entry]:
+def waiting(connection: Connection, catalogue: Catalogue, since_ns: int, until_ns: int) -> list[Entry]:
+    """Doubtful passages of any age, and those since `since_ns` that lack a code or a quantity."""
+    doubts = entries.find(
+        connection, COLUMNS.status.in_(DOUBTS), COLUMNS.kind == "passage", COLUMNS.at_ns <= until_ns
+    )
+    return doubts + _in_question(connection, catalogue, since_ns, until_ns)
+
+
+def _in_question(connection: Connection, catalogue: Catalogue, since_ns: int, until_ns: int) -> list[Entry]:
     kinds = [
         each for each, _ in _alike(connection, since_ns, until_ns) if what_passed(each, catalogue).question
     ]

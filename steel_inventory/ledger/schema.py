@@ -90,6 +90,13 @@ book_lines = Table(
     *_required(BigInteger, "quantity"),
     *_required(Text, "converted_from"),
 )
+withdrawals = Table(
+    "withdrawals",
+    metadata,
+    _key("book_id", "books.id"),
+    *_required(BigInteger, "made_ns"),
+    *_required(Text, "author"),
+)
 catalogues = Table(
     "catalogues",
     metadata,

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from steel_inventory.ledger import entries
 from steel_inventory.ledger.catalogue import Catalogue
+from steel_inventory.ledger.entries import COLUMNS, LOOKS
 from steel_inventory.ledger.expected import Expected
 from steel_inventory.ledger.passages import net_change
+from steel_inventory.ledger.values import DAY_NS, shown
 
 
 @dataclass(frozen=True)
@@ -39,3 +42,23 @@ def site_totals(rows: list[Holding]) -> list[Holding]:
         quantities[row.item or ""] += row.quantity
         booked[row.item or ""] += row.book
     return [Holding(None, code, quantities[code], booked[code]) for code in sorted(quantities)]
+
+
+def cautions(connection: Connection, as_of_ns: int, is_partial: bool) -> list[str]:
+    """What a person who has just imported a book may not expect."""
+    expected, notes = Expected(connection), []
+    whole = [book for book in expected.books if not book.is_partial]
+    if later := [book for book in whole if book.as_of_ns > as_of_ns]:
+        notes.append(
+            f"{later[0].file} takes over from {shown(later[0].as_of_ns)}; withdraw it if it was wrong"
+        )
+    if earlier := [book for book in whole if book.as_of_ns < as_of_ns]:
+        book = earlier[-1]
+        between = COLUMNS.at_ns.between(max(book.as_of_ns, as_of_ns - 7 * DAY_NS), as_of_ns)
+        if entries.newest(connection, between, COLUMNS.kind.in_(LOOKS), limit=1):
+            notes.append(f"earlier counts stay compared with {book.file}; withdraw it if it was wrong")
+        if is_partial and net_change(connection, Catalogue.of(connection), book.as_of_ns, as_of_ns):
+            notes.append(
+                "passages without a location still add to the site totals; place those that it includes"
+            )
+    return notes

@@ -3,12 +3,12 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from steel_inventory.errors import InputError
-from steel_inventory.ledger import entries, exports, schema
+from steel_inventory.ledger import entries, exports, passages, schema
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.comparison import Line, compare
 from steel_inventory.ledger.database import Ledger
@@ -42,6 +42,7 @@ class Coverage:
 
     @staticmethod
     def of(lines: Sequence[Line]) -> "Coverage":
+        lines = [line for line in lines if line.location]
         everywhere = {line.location for line in lines}
         seen = {line.location for line in lines if line.finding != "not_seen"}
         return Coverage(
@@ -98,11 +99,41 @@ def lines_of(connection: Connection, take: Take) -> list[Line]:
     locations = take.locations or sorted({*expected.locations(until_ns), *looks})
     expected.prepare((look.location, look.at_ns) for each in looks.values() for look in each)
     expected.prepare((location, until_ns) for location in locations)
-    return [
+    lines = [
         line
         for place in locations
         for line in compare(place, looks.get(place, ()), expected, catalogue, until_ns)
     ]
+
+    # What went through a gateway came from some location, or went to one, and may explain a difference there.
+    book = expected.whole_book(until_ns)
+    since_ns = book.as_of_ns if book else 0
+    unplaced = passages.net_change(connection, catalogue, since_ns, until_ns)
+    lines = [_with_unplaced(line, unplaced.get(line.item or "", 0)) for line in lines]
+    waiting = [] if take.locations else passages.waiting(connection, catalogue, since_ns, until_ns)
+    return lines + [_waiting_passage(each) for each in waiting if each.at_ns >= min(since_ns, take.starts_ns)]
+
+
+def _with_unplaced(line: Line, change: int) -> Line:
+    if (line.difference or 0) * change <= 0:
+        return line
+    note = f"{abs(change)} came {'in' if change > 0 else 'out'} through gateways and have no location"
+    return replace(line, note="; ".join(filter(None, [line.note, note])))
+
+
+def _waiting_passage(passage: Entry) -> Line:
+    note = f"a passage at {passage.source} awaits review"
+    return Line(
+        "",
+        passage.item,
+        0,
+        None,
+        "not_counted",
+        False,
+        note=note,
+        counted_ns=passage.at_ns,
+        record=passage.id,
+    )
 
 
 def sign(ledger: Ledger, name: str, author: str, fingerprint: str | None = None) -> list[Line]:

@@ -8,11 +8,11 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64
 from trajectory_msgs.msg import JointTrajectory
 
-from steel_inventory.devices.simulated.world import World
 from steel_inventory.errors import InputError
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.frame_messages import header, image_message, view_message
+from steel_inventory.rig.simulated_world import World
 from steel_inventory.srv import Grab, Peek, SetLevel, Simulate
 
 _TICK_SEC = 0.025
@@ -68,7 +68,7 @@ class SimulatorNode(InventoryNode):
                 goal.positions[0], goal.time_from_start.sec + goal.time_from_start.nanosec / 1e9
             )
 
-    def _change(self, request: Any, _: Any) -> None:
+    def _change(self, request: Any, response: Any) -> None:
         if request.belt_items and self.rig.kind != "gateway":
             raise InputError("only a gateway has a belt")
         self._world.set_faults(request.faults)
@@ -77,6 +77,7 @@ class SimulatorNode(InventoryNode):
         if len(request.belt_speed):
             self._world.belt.speed = request.belt_speed[0]
         self._world.belt.load(list(request.belt_items), request.belt_gap_sec or 1.0)
+        response.belt_is_clear = self._world.belt.is_clear()
 
     def _grab(self, camera: str, _: Any, response: Any) -> None:
         response.view = view_message(self._world.expose(camera))

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
@@ -27,6 +28,7 @@ class SweepNode(RigNode):
         self._arm = connect_arm(self, self.rig.arm)
         self._accepting, self._busy = threading.Lock(), threading.Lock()
         self._promised_until = 0.0
+        self._accepted: Subject | None = None
         self.create_service(Trigger, "~/reset", self._reset, callback_group=MutuallyExclusiveCallbackGroup())
         self.in_background(self._offer_action)
 
@@ -64,10 +66,19 @@ class SweepNode(RigNode):
                 return GoalResponse.REJECT
             # Not `_busy` itself: rclpy never runs a goal whose client has gone before hearing of it.
             self._promised_until = time.monotonic() + _GOAL_START_SEC
+            # Stored before the fleet hears of it. If that fails, so does the sweep, and it says why.
+            with suppress(OSError):
+                if never_run := self._accepted:
+                    self.station.store.finish(Inspection.of(never_run, [], ["the goal's client went away"]))
+            self._accepted = Subject("sweep", goal.location, time.time_ns())
+            with suppress(OSError):
+                self.station.store.begin(self._accepted)
         return GoalResponse.ACCEPT
 
     def _execute(self, goal: Any) -> Any:
-        plan, subject = self.rig.plan, Subject("sweep", goal.request.location, time.time_ns())
+        with self._accepting:
+            subject, self._accepted = self._accepted, None
+        plan, subject = self.rig.plan, subject or Subject("sweep", goal.request.location, time.time_ns())
 
         def why_stop() -> str:
             if goal.is_cancel_requested:

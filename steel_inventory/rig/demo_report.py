@@ -46,7 +46,7 @@ def start_stock_take(ledger: Ledger) -> None:
 
 def table(connection: Connection) -> list[dict[str, Any]]:
     lines = {line.record: line for line in takes.lines_of(connection, takes.find_take(connection, "Demo"))}
-    rows = []
+    rows: list[dict[str, Any]] = []
     for entry in entries.find(connection):
         place, line = places()[entry.location], lines[entry.id]
         truth = f"{place.count or ''} {place.item}".strip() + (", unlit" if place.ambient < 0.1 else "")

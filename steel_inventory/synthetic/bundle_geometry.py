@@ -53,7 +53,7 @@ def look_at(ends: BarEnds, recess: Array, project: Projection, width: int, heigh
     """Fill the bars' cross-sections from far to near."""
     neighbours = cKDTree(ends.centres).query_ball_point(ends.centres, 2.2, return_length=True)
     is_outer = neighbours < 0.85 * np.quantile(neighbours, 0.8) + 1
-    sections = [_OUTER_SECTIONS if outer else _INNER_SECTIONS for outer in is_outer]
+    sections = [_OUTER_SECTIONS if outer else _INNER_SECTIONS for outer in np.ravel(is_outer)]
     bars = np.repeat(np.arange(len(recess)), [len(behind) for behind in sections])
     behind = np.concatenate(sections)
     depths = recess[bars] + behind

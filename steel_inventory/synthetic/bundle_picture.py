@@ -50,8 +50,8 @@ def with_glare(rng: np.random.Generator, color: Color) -> Color:
     veil = (rng.uniform(0, 1, (3, 3, 1)) ** 2 * rng.uniform(0.2, 0.7) * rng.uniform(0.6, 1, 3)).astype(
         np.float32
     )
-    veil = cv2.resize(veil, color.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    return cv2.convertScaleAbs(color + (255 - color) * veil)
+    spread: Array = cv2.resize(veil, color.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    return np.asarray(cv2.convertScaleAbs(color + (255 - color) * spread))
 
 
 def _camera(
@@ -83,7 +83,9 @@ def _labels(ends: BarEnds, recess: Array, project: Projection, surface: Surface,
         centres = np.stack(sums, axis=1) / pixels.clip(1)[:, None]
     gauges = np.linalg.svd(project.to_pixels)[1].mean() * project.distance / (project.distance + recess)
     shapes = np.full(count, SHAPES.index(ends.shape))
-    labels = np.column_stack([centres + 0.5, gauges * ends.slenderness, shapes, gauges / ends.slenderness])
+    long_x, long_y = (np.column_stack([np.cos(ends.turns), np.sin(ends.turns)]) @ project.to_pixels).T
+    sizes, narrows = gauges * ends.slenderness, gauges / ends.slenderness
+    labels = np.column_stack([centres + 0.5, sizes, shapes, narrows, np.arctan2(long_y, long_x)])
     in_picture = ((centres >= 0) & (centres < surface.picture_shape[::-1])).all(axis=1)
     shown: Array = labels[(share > MIN_VISIBLE_SHARE) & in_picture].astype(np.float32)
     return shown

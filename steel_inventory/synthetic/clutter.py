@@ -111,5 +111,5 @@ def _mesh(rng: np.random.Generator, canvas: Color) -> None:
         slant = int(rng.choice([0, height]))
         for at in range(-height, width + height, step):
             cv2.line(canvas, (at, 0), (at + slant, height), colour, 1, cv2.LINE_AA)
-            ends = ((at + slant, 0), (at, height)) if slant else ((0, at), (width, at))
-            cv2.line(canvas, *ends, colour, 1, cv2.LINE_AA)
+            start, end = ((at + slant, 0), (at, height)) if slant else ((0, at), (width, at))
+            cv2.line(canvas, start, end, colour, 1, cv2.LINE_AA)

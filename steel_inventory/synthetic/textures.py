@@ -16,7 +16,7 @@ def blotches(rng: np.random.Generator, width: int, height: int, cell: float) -> 
 
 
 def fixed_point(points: Array) -> Array:
-    return np.round(points * 2**SUBPIXEL_BITS).astype(np.int32)
+    return np.asarray(np.round(points * 2**SUBPIXEL_BITS), np.int32)
 
 
 def fill(image: Array, outline: Array, color: list[float]) -> None:

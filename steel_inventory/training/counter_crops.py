@@ -15,9 +15,10 @@ from steel_inventory.training.counter_sources import Source
 from steel_inventory.training.other_sites import as_at_another_site
 
 CROP_PX = 160
-_SHARE_OF_PHOTOS, _SHARE_WITHOUT_BARS = 0.56, 0.06  # the rest are drawings
+_SHARE_OF_PHOTOS, _SHARE_WITHOUT_BARS = 0.54, 0.07  # the rest are drawings
 _SHARE_AT_OTHER_SCALES = 0.14
 _SHARE_AT_HARD_PLACES = 0.55
+_OVALNESS = 0.75
 _CENTRED_WITHIN, _OFF_CENTRE_FROM, _DESCRIBED_WITHIN = 0.18, 0.32, 0.36  # in narrow sides
 
 
@@ -26,6 +27,7 @@ class Crops:
     photos: list[Source]
     drawings: list[Source]
     backgrounds: list[Color]
+    tempting: tuple[Color, ...] = ()  # pieces of background that the network took for bars
 
     def batch(self, rng: np.random.Generator, size: int) -> tuple[Array, Array]:
         crops = [self.crop(rng) for _ in range(size)]
@@ -35,7 +37,7 @@ class Crops:
     def crop(self, rng: np.random.Generator) -> tuple[Color, Array]:
         kind = rng.random()
         if kind < _SHARE_WITHOUT_BARS:
-            color, bars = self._background(rng), np.zeros((0, 5), np.float32)
+            color, bars = self.background(rng), np.zeros((0, 6), np.float32)
         elif kind < 1 - _SHARE_OF_PHOTOS or not self.photos:
             color, bars = _cut(
                 rng, self.drawings[rng.integers(len(self.drawings))], any_turn=rng.random() < 0.3
@@ -45,11 +47,13 @@ class Crops:
             # Flat-sided bars are labelled by their upright box, which a free turn would change.
             color, bars = _cut(rng, source, any_turn=SHAPES[int(source.bars[0, 3])].startswith("round"))
             if rng.random() < 0.65:
-                color = behind_black(color, bars, self._background(rng))
+                color = behind_black(color, bars, self.background(rng))
             color, bars = as_at_another_site(rng, color, bars)
         return vary_camera(rng, vary_light(rng, color, recolour_chance=0.35)), bars
 
-    def _background(self, rng: np.random.Generator) -> Color:
+    def background(self, rng: np.random.Generator) -> Color:
+        if self.tempting and rng.random() < 0.4:
+            return np.rot90(self.tempting[rng.integers(len(self.tempting))], int(rng.integers(4))).copy()
         picture = self.backgrounds[rng.integers(len(self.backgrounds))]
         side = int(min(picture.shape[:2]) * np.exp(rng.uniform(-1.8, 0)))
         top, left = (rng.integers(length - side + 1) for length in picture.shape[:2])
@@ -65,12 +69,17 @@ def targets_for(bars: Array) -> Array:
     if not len(bars):
         return targets
     middles = (np.arange(cells, dtype=np.float32) + 0.5) * layout.STRIDE
-    squared = (bars[:, 0] - middles[None, :, None]) ** 2 + (bars[:, 1] - middles[:, None, None]) ** 2
-    x, y, size, shape, narrow = bars[squared.argmin(axis=2)].transpose(2, 0, 1)
+    dx, dy = bars[:, 0] - middles[None, :, None], bars[:, 1] - middles[:, None, None]
+    cos, sin = np.cos(bars[:, 5]), np.sin(bars[:, 5])
+    # The middle of a flat bar is sharp across it but vague along it, so its target is an oval.
+    is_flat = bars[:, 3] != SHAPES.index("angle")
+    length = np.where(is_flat, 2 * bars[:, 2] / bars[:, 4] - 1, 1).clip(1) ** _OVALNESS
+    squared = ((dx * cos + dy * sin) / length) ** 2 + (dy * cos - dx * sin) ** 2
+    x, y, size, shape, narrow, _ = bars[squared.argmin(axis=2)].transpose(2, 0, 1)
     distance = np.sqrt(squared.min(axis=2))
     centred = distance <= np.maximum(_CENTRED_WITHIN * narrow, layout.STRIDE / np.sqrt(2))
     targets[0] = centred
-    targets[1] = centred | (distance > _OFF_CENTRE_FROM * narrow)
+    targets[1] = centred | (distance > np.maximum(_OFF_CENTRE_FROM * narrow, 0.95 * layout.STRIDE))
     targets[2] = centred | (distance < _DESCRIBED_WITHIN * narrow)
     targets[3], targets[4] = (x - middles[None]) / layout.STRIDE, (y - middles[:, None]) / layout.STRIDE
     targets[5] = np.log(np.sqrt(size * narrow) / layout.GAUGE_PX)
@@ -104,5 +113,7 @@ def _cut(rng: np.random.Generator, source: Source, any_turn: bool) -> tuple[Colo
     bars = source.bars.copy()
     bars[:, :2] = bars[:, :2] @ linear.T + shift
     bars[:, [2, 4]] *= zoom
+    long_x, long_y = linear @ [np.cos(bars[:, 5]), np.sin(bars[:, 5])]
+    bars[:, 5] = np.arctan2(long_y, long_x)
     in_crop = (np.abs(bars[:, :2] - CROP_PX / 2) < CROP_PX / 2 + bars[:, 2:3] / 2).all(axis=1)
     return cv2.warpAffine(level, warp, (CROP_PX, CROP_PX)), bars[in_crop]

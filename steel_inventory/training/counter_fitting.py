@@ -1,7 +1,7 @@
 """From labelled photos to the counter's trained network."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -67,7 +67,7 @@ def fit_counter(
             if trained is None:
                 return any_crops()
             detector = Detector(Network(trained, RuntimeSettings()))
-            return replace(any_crops(), photos=with_hard_places(any_crops().photos, detector))
+            return with_hard_places(any_crops(), detector)
 
         def batch_loss(rng: np.random.Generator) -> torch.Tensor:
             images, targets = crops().batch(rng, _BATCH)
@@ -87,7 +87,7 @@ def _crops(photos: list[LabelledPhoto], without_bars: list[Path], recipe: Counte
     rng = np.random.default_rng(recipe.seed)
     backgrounds = [read_photo(path) for path in without_bars]
     backgrounds += [photo.read() for photo in photos if not len(photo.bars)]
-    drawn = drawn_backgrounds(rng, max(recipe.drawings // 12, 8))
+    drawn = drawn_backgrounds(rng, max(recipe.drawings // 6, 8))
     backgrounds = drawn + backgrounds * max(1, len(drawn) // max(1, len(backgrounds)))
     sources = [Source.of(photo.read(), photo.bars) for photo in tqdm(photos, "photos") if len(photo.bars)]
     faces = faces_in(sources)

@@ -13,7 +13,7 @@ from steel_inventory.synthetic.bundle_picture import draw_bundle
 from steel_inventory.synthetic.clutter import draw_clutter
 
 _PYRAMID_GAUGE_PX = (68.0, 48.0, 34.0, 24.0, 17.0, 12.0)
-_SHARES_OF_SHAPES = (0.34, 0.13, 0.13, 0.15, 0.12, 0.13)
+_SHARES_OF_SHAPES = (0.27, 0.13, 0.19, 0.13, 0.12, 0.16)
 _CROWDED_WITHIN = 0.72  # of a narrow side, between centres
 
 
@@ -30,7 +30,7 @@ class Source:
     def of(color: Color, bars: Array) -> "Source":
         gauge_px = float(np.median(np.sqrt(bars[:, 2] * bars[:, 4])))
         factors = sorted({min(1.0, size / gauge_px) for size in _PYRAMID_GAUGE_PX}, reverse=True)
-        to_next = cKDTree(bars[:, :2]).query(bars[:, :2], k=2)[0][:, 1]
+        to_next = np.ravel(cKDTree(bars[:, :2]).query(bars[:, :2], k=[2])[0])
         half_hidden = tuple((x, y) for x, y in bars[to_next < _CROWDED_WITHIN * bars[:, 4], :2].tolist())
         return Source([(factor, rescale(color, factor)) for factor in factors], bars, gauge_px, half_hidden)
 
@@ -59,7 +59,7 @@ def faces_in(photos: list[Source]) -> Array:
     faces = []
     for source in photos:
         factor, picture = source.levels[0]
-        for x, y, _, shape, narrow in source.bars[:30].tolist():
+        for x, y, _, shape, narrow, _ in source.bars[:30].tolist():
             if SHAPES[int(shape)] in ("round", "square", "rectangular"):
                 side = max(2, round(narrow * factor * 0.58))
                 faces.append(

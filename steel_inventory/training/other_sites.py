@@ -48,13 +48,13 @@ def _painted(rng: np.random.Generator, color: Color, bars: Array) -> Color:
     grey = color.mean(axis=2, keepdims=True, dtype=np.float32)
     discs = _discs(color, bars[rng.random(len(bars)) < rng.uniform(0.7, 1.3)], 0.47, 1.0)
     relief = grey / ((grey * discs).sum() / (discs.sum() + 1) + 1)
-    patchy = (blotches(rng, *color.shape[1::-1], rng.uniform(6, 60))[..., None] + rng.uniform(1, 3)).clip(
+    patchy = (blotches(rng, len(color), len(color), rng.uniform(6, 60))[..., None] + rng.uniform(1, 3)).clip(
         0, 1
     )
     # The dark gaps inside a disc stay bare, so paint follows the end's true outline.
     cover = discs * patchy * (relief * 4 - 1.4).clip(0, 1)
     paint = rng.uniform(15, 255, 3) if rng.random() < 0.75 else np.full(3, 235.0)
-    return cv2.convertScaleAbs(color + (paint * relief ** rng.uniform(0.15, 0.7) - color) * cover)
+    return np.asarray(cv2.convertScaleAbs(color + (paint * relief ** rng.uniform(0.15, 0.7) - color) * cover))
 
 
 def _in_a_dark_mill(rng: np.random.Generator, color: Color, bars: Array) -> Color:

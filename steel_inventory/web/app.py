@@ -56,7 +56,9 @@ def _when(at_ns: int) -> str:
 
 
 def _this_page(**changes: Any) -> str:
-    kept = {name: value for name, value in request.args.items() if name.isalpha() and name != "endpoint"}
+    kept: dict[str, Any] = {
+        name: value for name, value in request.args.items() if name.isalpha() and name != "endpoint"
+    }
     return url_for(request.endpoint or "", **(kept | changes))
 
 

@@ -1,7 +1,8 @@
 """One record: its pictures, its markers, its history, and the form that settles it."""
 
 import io
-from typing import Annotated, Any
+import time
+from typing import Annotated, Any, Literal
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
 from pydantic import Field, Json
@@ -28,6 +29,7 @@ _Length = Annotated[float, Field(gt=0, le=20_000)]
 class _Marks(Record):
     markers: Json[list[tuple[_Pixels, _Pixels, _Length, _Length]]] | None = None
     shape: Shape | None = None
+    earlier_count: Literal["replace", "add"] | None = None
 
 
 @pages.get("/records/<record_id>")
@@ -71,7 +73,7 @@ def show(record_id: str) -> Any:
 @pages.post("/records/<record_id>")
 def settle(record_id: str) -> Any:
     form = request.form
-    marks = validated(_Marks, {name: form.get(name) or None for name in ("markers", "shape")}, "the markers")
+    marks = validated(_Marks, {name: form.get(name) or None for name in _Marks.model_fields}, "the markers")
     is_empty = form.get("verdict") == "empty"
     correction = people.Correction(
         code=None if is_empty else form.get("item", "").strip() or None,
@@ -80,11 +82,14 @@ def settle(record_id: str) -> Any:
         direction=form.get("direction", ""),
         void=form.get("verdict") == "void",
         note=form.get("note", ""),
+        at_ns=time.time_ns() if "on_the_spot" in form else None,
+        is_new="new" in form,
+        earlier_count=marks.earlier_count or "ask",
         markers=marks.markers if form.get("verdict", "confirm") == "confirm" else None,
         shape=marks.shape,
     )
     entry = people.correct(ledger(), record_id, whole_number("revision") or 0, author(), correction)
-    what = "empty" if entry.is_empty else f"{entry.quantity} {entry.code}"
+    what = "empty" if entry.is_empty else f"{entry.quantity} × {entry.code}"
     flash(
         "The record no longer counts."
         if correction.void

@@ -42,8 +42,11 @@ SAVED_AS = {
     "Windows-1252": PLAIN.encode("cp1252"),
     "Excel's Unicode text": PLAIN.replace(",", "\t").encode("utf-16"),
     "semicolons and decimal commas": "Location;Item;Quantity\nA-01;R12;1.250,00\nSüd 2;0042;18,0",
-    "a report": 'Stock, 1 January\n\nQTY,Text,Item Code, Bin\n"1,250.0",a,R12,A-01\n,,,\n18,b,="0042",Süd 2\n1268,,,Total',
+    "a report": "Stock, 1 January\n\nQTY,Text,Item Code, Bin\n"
+    '"1,250.0",a,R12,A-01\n,,,\n18,b,="0042",Süd 2\n1268,,,Total',
     "kilograms and boxes": "location;item;quantity;unit\nA-01;R12;6658,6;KG\nSüd 2;0042;3;Box",
+    "a unit column of any name": "location,item,quantity,BUn\nA-01,R12,6658.6,KG\nSüd 2,0042,18,ST",
+    "a note of three lines": 'location,item,quantity,note\nA-01,R12,1250,"a,\nb,\nc"\nSüd 2,0042,18,',
     "a workbook": workbook(
         [["Notes"]],
         [["Stock"], [], ["ITEM", "Quantity", "Location"], ["R12", 1250.0, "A-01"], [42, "18", "Süd 2"]],
@@ -63,6 +66,8 @@ def test_a_book_gives_the_same_stock_however_it_was_saved(warehouse, form):
         ("B;R12;2,5", "not a whole number"),
         ("B;R12;", "quantity is missing"),
         ("B;R12;-3", "negative"),
+        ("Page 1", "no quantity"),
+        ('B;R12;3;"\nC;R12;3;"', "stray quotation mark"),
         ("B;R12;many", "not a number"),
         (";R12;3", "location is missing"),
         ("B;;3", "item is missing"),
@@ -86,6 +91,7 @@ def test_a_bad_row_is_named_and_nothing_is_imported(warehouse, row, message):
         ("", "no header row"),
         ("location,item,quantity", "no rows"),
         ("location,item,qty,stock\nA,B,1,2", "'qty' and 'stock' could each be"),
+        ("location,item code,item,qty\nA,B,C,1", "could each be the item"),
         (b"PK\x03\x04cut", "not an .xlsx"),
         (workbook(*[[["location", "item", "quantity"], ["A", "B", 1]]] * 2), "both hold"),
         (
@@ -94,7 +100,7 @@ def test_a_bad_row_is_named_and_nothing_is_imported(warehouse, row, message):
         ),
         (b" " * 20_000_001, "larger than 20 MB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_file_that_is_no_book_is_refused(warehouse, content, message):
     with pytest.raises(InputError, match=message):

@@ -82,7 +82,7 @@ def test_last_months_count_never_passes_for_todays(site):
 
 def test_a_count_is_compared_with_the_stock_at_its_own_moment(site):
     site.book("A,R12,50")
-    site.enter("move", 3, "A", "R12", 10, to="B")
+    site.enter("move", 3, "A", "R12", 10, to="B", is_new=True)
     site.book("A,R12,40", "B,R12,10", at=4)
     site.enter("issue", 6, "A", "R12", 5)
     site.sweep("B", 5, 10)
@@ -222,3 +222,85 @@ def test_a_stock_take_on_the_command_line(ledger, cli, tmp_path):
     stock("export", tmp_path / "q1.xlsx", "--take", "Q1")
     assert load_workbook(tmp_path / "q1.xlsx")["Stock-take"]["E2"].value == -2
     assert "no ledger file" in cli("stock", "list", "--ledger", tmp_path / "misspelt.db").err
+
+
+def test_counting_the_booked_item_keeps_the_stranger_and_other_items_doubts(site):
+    site.book("A,R12,50", "B,R12,50", "B,0042,6")
+    site.sweep("A", 1, 20, shape="square")
+    site.enter("count", 2, "A", "R12", 0)
+    site.sweep("B", 1, 50)
+    site.sweep("B", 2, 20, status="review")
+    site.enter("count", 3, "B", "0042", 6)
+    assert [(line.item, line.quantity, line.final) for line in site.lines()] == [
+        ("S20", 20, False),
+        ("R12", 0, True),
+        ("R12", 50, False),
+        ("0042", 6, True),
+    ]
+    assert [case.quantity for case in site.cases()] == [20, 20]
+    site.enter("count", 4, "B", "R12", 50)
+    assert [case.entry.location for case in site.cases()] == ["A"]
+
+
+def test_a_difference_stays_in_the_queue_until_its_own_stock_take_has_an_answer(site):
+    site.book("A,R12,50", "B,R12,50", "C,R12,50")
+    site.sweep("A", 1, 20)
+    site.sweep("A", 2, status="identified")
+    site.sweep("B", 1, 20)
+    site.sweep("B", 45, 50)
+    site.sweep("C", 1, 50, status="review", reasons=("mixed: bars and insulator",))
+    assert [(case.entry.location, case.agrees_with_the_book) for case in site.cases()] == [
+        ("A", False),
+        ("B", False),
+        ("C", False),
+    ]
+
+
+def test_a_manual_check_is_counted_when_the_person_counts(site):
+    site.take(ends=100, name="Longer")
+    site.book("A,R12,50")
+    unseen = site.sweep("A", -1, status="manual_check", item=None)
+    site.enter("issue", 2, "A", "R12", 10)
+    site.settle(unseen, "R12", 40)
+    assert [(line.expected, line.finding) for line in site.lines("Longer")] == [(40, "agrees")]
+
+
+def test_a_wrong_book_can_be_withdrawn(site, cli):
+    site.book("A,R12,500")
+    site.sweep("A", 1, 50)
+    site.book("A,R12,50", at=2)
+    wrong = cli("stock", "books", "--ledger", site.ledger.name, "--json").rows[0]["record"]
+    assert site.lines()[0].finding == "short"
+    assert cli("stock", "withdraw", wrong, "--ledger", site.ledger.name).status == 0
+    assert site.lines()[0].finding == "agrees"
+
+
+def test_a_slip_of_the_finger_makes_no_new_item_or_location(site):
+    site.book("A-01,R12,50")
+    site.enter("issue", 1, "a-01", "r12", 10)
+    with pytest.raises(InputError, match="location A-1 is not known; did you mean A-01"):
+        site.enter("count", 2, "A-1", "R12", 40)
+    with pytest.raises(InputError, match="item R13 is not known"):
+        site.enter("count", 2, "A-01", "R13", 40)
+    assert site.stock() == {("A-01", "R12"): 40}
+
+
+def test_a_second_photo_of_a_location_replaces_or_adds_as_the_person_says(site):
+    site.book("A,R12,100")
+    first, second = (site.sweep("", at, 50, status="draft", kind="photo") for at in (1, 2))
+    site.settle(first, "R12", 50, "A")
+    with pytest.raises(InputError, match="replaces that count or adds"):
+        site.settle(second, "R12", 50, "A")
+    site.settle(second, "R12", 50, "A", earlier_count="add")
+    assert site.findings() == [("A", "R12", 100, 100, "agrees", True)]
+
+
+def test_passages_show_beside_the_differences_that_they_may_explain(site):
+    site.book("A,0042,10")
+    site.passage(1, "out")
+    site.passage(1, "out", status="review")
+    site.enter("count", 2, "A", "0042", 8)
+    assert [line.note for line in site.lines()] == [
+        "1 came out through gateways and have no location",
+        "a passage at agv awaits review",
+    ]

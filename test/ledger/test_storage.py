@@ -182,3 +182,14 @@ def test_a_backup_restores_records_and_pictures_into_either_database(ledger, tmp
         restore(tmp_path / "first", ledger)
     with pytest.raises(InputError, match="replaces nothing"):
         back_up(ledger, tmp_path / "first")
+
+
+def test_a_ledger_that_gets_a_central_one_later_forwards_peoples_work_too(ledger, tmp_path):
+    store = LedgerStore(tmp_path / "rig.db", "agv")
+    site, record_id = Warehouse(store.ledger), record(store)
+    with store.ledger.reading() as connection:
+        unseen = entries.one(connection, record_id)
+    site.settle(unseen, "R12", 25)
+    site.enter("receipt", 1, "B", "R12", 5)
+    assert forward(store.ledger, ledger) == 2
+    assert (Warehouse(ledger).now(unseen).quantity, Warehouse(ledger).stock()) == (25, {("B", "R12"): 5})

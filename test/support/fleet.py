@@ -13,7 +13,9 @@ from support.bags import STORE
 
 
 def simulate(ros, namespace="", **fields):
-    assert ros.call(Simulate, f"{namespace}/simulator/set", **fields).outcome.code == Outcome.OK
+    answer = ros.call(Simulate, f"{namespace}/simulator/set", **fields)
+    assert answer.outcome.code == Outcome.OK
+    return answer
 
 
 class Fleet:

@@ -28,6 +28,7 @@ class Domain:
         self.probe.stopping = threading.Event()  # so that it can use the nodes' own clients
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.probe)
+        self._clients = {}
         self._changed, self._closed = threading.Condition(), False
         self._spinner = threading.Thread(target=self._spin, daemon=True)
         self._spinner.start()
@@ -63,7 +64,9 @@ class Domain:
         return future.result()
 
     def call(self, kind, name, **fields):
-        client = self.probe.create_client(kind, name)
+        if name not in self._clients:
+            self._clients[name] = self.probe.create_client(kind, name)
+        client = self._clients[name]
         self.wait_for(client.service_is_ready, name)
         return self.result_of(client.call_async(kind.Request(**fields)), name)
 

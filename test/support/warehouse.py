@@ -52,8 +52,9 @@ class Warehouse:
     def passage(self, at, direction="in", status="identified", item="insulator", **more):
         return self.sweep("", at, status=status, item=item, kind="passage", direction=direction, **more)
 
-    def enter(self, kind, at, location, code, quantity, to=""):
-        return people.enter(self.ledger, kind, "clerk", hour(at), location, code, quantity, to)
+    def enter(self, kind, at, location, code, quantity, to="", is_new=False):
+        entry = Entry(kind, "clerk", "confirmed", hour(at), location, to, code=code, quantity=quantity)
+        return people.enter(self.ledger, entry, is_new=is_new)
 
     def settle(self, entry, *what, by="controller", **more):
         return people.correct(self.ledger, entry.id, entry.revision, by, people.Correction(*what, **more))

@@ -70,7 +70,7 @@ def test_the_first_accounts_link_is_dead_once_there_is_one(client):
 
 def test_forms_need_their_token_and_uploads_have_a_limit(client, ledger):
     log_in(client)
-    count = {"kind": "count", "location": "A", "item": "R12", "quantity": "5"}
+    count = {"kind": "count", "location": "A", "item": "R12", "quantity": "5", "id": "form 1"}
     assert client.post("/entries", data=count).status_code == 400
     assert "must be a whole number" in post(client, "/entries", **count | {"quantity": "5.5"}).text
     assert (
@@ -78,6 +78,9 @@ def test_forms_need_their_token_and_uploads_have_a_limit(client, ledger):
     )
     with ledger.reading() as connection:
         assert entries.find(connection) == []
+    assert [post(client, "/entries", **count | {"quantity": n}).status_code for n in "556"] == [302, 302, 409]
+    with ledger.reading() as connection:
+        assert len(entries.find(connection)) == 1
 
 
 def test_an_old_photo_keeps_its_date_and_a_draft_changes_nothing(client, ledger):

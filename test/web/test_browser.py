@@ -33,7 +33,7 @@ def on_screen(page, x, y):
     svg = page.locator("#editor svg")
     svg.scroll_into_view_if_needed()
     return svg.evaluate(
-        "(svg, [x, y]) => { const p = new DOMPoint(x, y).matrixTransform(svg.getScreenCTM()); return [p.x, p.y] }",
+        "(svg, xy) => (p => [p.x, p.y])(new DOMPoint(...xy).matrixTransform(svg.getScreenCTM()))",
         [float(x), float(y)],
     )
 
@@ -73,7 +73,7 @@ def test_count_a_photo_box_it_correct_it_and_learn_from_it(page, site, shoot, tm
     page.fill("[name=location]", "<b>Yard</b>")
     page.fill("[name=item]", "R12")
     page.click("button[value=confirm]")
-    expect(page.locator(".notice.good")).to_have_text(f"Confirmed: {len(ours) + 1} R12 at <b>Yard</b>.")
+    expect(page.locator(".notice.good")).to_have_text(f"Confirmed: {len(ours) + 1} × R12 at <b>Yard</b>.")
 
     with page.expect_download() as download:
         page.click("text=Download every confirmed photo")
@@ -115,7 +115,8 @@ def test_import_review_and_sign_a_stock_take(page, site, shoot, tmp_path):
     (short, labels), _, _ = (doubtful_sweep(site, location) for location in ("A-01", "A-02", "A-03"))
     site.sweep("B-01", 47, status="manual_check", item=None, reasons=("front: too dark",))
     seen = len(labels) - 1
-    book = f"Location;Item;Quantity\nA-01;R12;{seen + 3}\nA-02;R12;{seen}\nA-03;R25;{seen}\nB-01;0042;24\nB-02;BAND;1.000"
+    book = f"Location;Item;Quantity\nA-01;R12;{seen + 3}\nA-02;R12;{seen}\nA-03;R25;{seen}\n"
+    book += "B-01;0042;24\nB-02;BAND;1.000"
     (tmp_path / "book.csv").write_text(book)
     page.click("nav >> text='Stock'")
     page.set_input_files("#book [name=file]", tmp_path / "book.csv")

@@ -34,6 +34,9 @@ class Belt:
     def advance(self, seconds: float) -> None:
         self._items = [(item, left + self.speed * seconds) for item, left in self._items if left < 3]
 
+    def is_clear(self) -> bool:
+        return all(left > 1 for _, left in self._items)
+
     def blocks_the_eye(self) -> bool:
         return any(left <= 0.5 <= left + item.length for item, left in self._items)
 

@@ -2,7 +2,8 @@
 
 function explain(form, message) {
   const notice = Object.assign(document.createElement("p"), { className: "notice bad", role: "alert" });
-  notice.textContent = message;
+  notice.textContent = message.replace(/ \(--[\w-]+\)/g, ""); // the command line's options
+  form.dataset.refused = "";
   form.prepend(notice);
   notice.scrollIntoView({ block: "center" });
 }

@@ -12,6 +12,7 @@ _APPEND_ONLY = (
     "corrections",
     "books",
     "book_lines",
+    "withdrawals",
     "catalogues",
     "takes",
     "sign_offs",
@@ -69,6 +70,7 @@ def upgrade() -> None:
             *columns(big, "quantity"),
             *columns(text, "converted_from"),
         ],
+        "withdrawals": [key("book_id", "books.id"), *columns(big, "made_ns"), *columns(text, "author")],
         "catalogues": [key("imported_ns", kind=big), *columns(text, "author"), *columns(json, "articles")],
         "takes": [
             key("name"),

@@ -14,7 +14,7 @@ from steel_inventory.frames import Frame
 from steel_inventory.rig.file import Rig
 
 RIG_FAULTS = ("arm_stalled", "emergency_stop", "joint_states_lost", "not_parked", "light_dead")
-CAMERA_FAULTS = ("unplugged", "no_depth", "smeared")  # written as FAULT:CAMERA
+CAMERA_FAULTS = ("unplugged", "no_depth", "frozen_depth", "smeared")  # written as FAULT:CAMERA
 _RENDERED_STOPS, _RENDERED_CAMERAS = 7, 4
 _BELT_LIGHT = (0.6, 1.0)
 
@@ -85,6 +85,8 @@ class World:
     def _in_front_of(self, name: str) -> tuple[Color, Depth]:
         if f"unplugged:{name}" in self.faults:
             raise DeviceError("the simulated camera is unplugged")
+        if f"frozen_depth:{name}" in self.faults:
+            raise DeviceError("the simulated camera's depth is frozen")  # as the L515's driver reports it
         color, depth = (
             self.belt.view() if self._rig.kind == "gateway" else rendered(self._place.scene, self._view(name))
         )

@@ -1,0 +1,72 @@
+"""How long the page takes on a ledger of 100,000 inspections."""
+
+import random
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+from steel_inventory.counting.counter import BarCounter
+from steel_inventory.ledger import schema, takes, users
+from steel_inventory.ledger.books import BookOptions, import_book
+from steel_inventory.ledger.database import Ledger
+from steel_inventory.ledger.entries import Entry
+from steel_inventory.ledger.values import DAY_NS
+from steel_inventory.web.app import create_app
+
+_LOCATIONS, _WEEKS, _PASSAGES = 2000, 35, 30_000
+_PASSWORD = "only for this run"
+
+
+def fill(ledger: Ledger) -> None:
+    """A weekly book and sweep of every location, one in ten of them doubtful or different, and a gateway."""
+    rng, now = random.Random(0), time.time_ns()
+    book = "location,item,quantity\n" + "".join(f"L{place},bars,100\n" for place in range(_LOCATIONS))
+    made = []
+    for start in (now - (7 * week + 3) * DAY_NS for week in range(_WEEKS)):
+        import_book(ledger, book.encode(), "book.csv", "clerk", start, BookOptions())
+        for place in range(_LOCATIONS):
+            status, pieces = rng.choices([("counted", 100), ("review", 100), ("counted", 98)], [18, 1, 1])[0]
+            made.append(
+                Entry(
+                    "sweep",
+                    "agv",
+                    status,
+                    start + rng.randrange(DAY_NS),
+                    f"L{place}",
+                    item="bars",
+                    quantity=pieces,
+                )
+            )
+    for _ in range(_PASSAGES):
+        at_ns = now - rng.randrange(7 * _WEEKS * DAY_NS)
+        made.append(Entry("passage", "gate", "identified", at_ns, direction="in", item="insulator"))
+    rows = [asdict(entry) for entry in made]
+    with ledger.writing() as connection:
+        connection.execute(
+            schema.records.insert(),
+            [{"id": row["id"], "content": {"entry": row, "details": {}}} for row in rows],
+        )
+        connection.execute(schema.entries.insert(), rows)
+    takes.start(ledger, "This week", "clerk", now - 3 * DAY_NS, None, ())
+
+
+def page(folder: Path) -> Iterator[tuple[str, str]]:
+    fill(ledger := Ledger(folder / "stock.db"))
+    users.set_password(ledger, "clerk", _PASSWORD)
+    app = create_app(ledger, BarCounter.load())
+    app.config["WTF_CSRF_ENABLED"] = False
+    client = app.test_client()
+    client.post("/login", data={"name": "clerk", "password": _PASSWORD})
+    times = []
+    for name, path in (
+        ("stock-take", "/"),
+        ("review", "/reviews"),
+        ("stock", "/stock"),
+        ("history", "/history?location=L7"),
+    ):
+        assert client.get(path).status_code == 200
+        start = time.perf_counter()
+        client.get(path)
+        times.append(f"{name} {time.perf_counter() - start:.2f} s")
+    yield f"The page, with 100,000 inspections of {_LOCATIONS:,} locations", ", ".join(times)

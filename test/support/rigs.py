@@ -1,0 +1,40 @@
+"""Simulated rigs in processes of their own, for long runs and benchmarks."""
+
+import os
+import random
+from contextlib import contextmanager
+
+import psutil
+
+from steel_inventory.rig.graph import rig_nodes
+from support.ros import ROOT, Domain
+
+
+@contextmanager
+def domain(folder):
+    os.environ |= {
+        "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(ROOT / "config/fastdds_localhost.xml"),
+        "ROS_LOG_DIR": str(folder),
+    }
+    ros = Domain(random.SystemRandom().randrange(1, 100), folder / "nodes.log")
+    try:
+        yield ros
+    finally:
+        ros.close()
+
+
+def start_rig(ros, folder, settings):
+    (folder / "rig.yaml").write_text(f"{settings}\ndata_folder: {folder}\n")
+    nodes = {node.name: node for node in rig_nodes(folder / "rig.yaml")}
+    ros.nodes.start(nodes.values())
+    return nodes
+
+
+def processes(ros):
+    """The product's own: the simulator stands for hardware."""
+    return {name: psutil.Process(each.pid) for name, each in ros.nodes.running.items() if name != "simulator"}
+
+
+def memory_mb(ros):
+    return sum(process.memory_full_info().pss for process in processes(ros).values()) / 1e6
