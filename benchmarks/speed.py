@@ -109,7 +109,9 @@ def sweep(folder: Path) -> Rows:
     bare += 2 * typical(lambda: counter.count(front))
     for name, frame, grabs in (("front", front, 2), ("down", down, 7)):
         write_bag(
-            folder / name, camera_messages([(frame.color, frame.depth)] * grabs * _SWEEPS, color="bgr8")
+            folder / name,
+            camera_messages([(frame.color, frame.depth)] * grabs * _SWEEPS, color="bgr8"),
+            "sqlite3",
         )
     cameras = ["{name: front, looks: front, source: {type: bag, path: front}}"]
     cameras += [f"{{name: down_{n}, source: {{type: bag, path: down}}}}" for n in range(4)]
@@ -123,17 +125,19 @@ arm: {{speed_m_per_sec: 1000, settle_sec: 0, fresh_sec: 2}}"""
         ros.nodes.start([NodeSpec("simulator", "simulator", {"rig_file": str(folder / "rig.yaml")})])
         fleet, results, times = Fleet(ros), [], []
         ros.wait_for(lambda: ros.probe.count_publishers("joint_states"), "the arm")
-        for _ in range(_SWEEPS):
+        for _ in range(_SWEEPS - 1):
             times.append(seconds(lambda: results.append(fleet.sweep("A-01"))))
+        # Reading the memory takes time, so it gets a sweep of its own.
+        done, memory = fleet.send("A-01").get_result_async(), []
+        ros.wait_for(done.done, meanwhile=lambda: memory.append(memory_mb(ros)))
         assert all(len(result.findings) == 29 and result.status != "manual_check" for result in results), (
             ros.log
         )
         warm = float(np.median(times[1:]))
         yield (
             "A 29-view sweep at 1080p through the nodes",
-            f"{warm:.1f} s: {warm / bare:.2f} of the {bare:.1f} s of gate and models on one thread",
+            f"{warm:.1f} s: {warm / bare:.2f} times the bare gate and models ({bare:.1f} s)",
         )
-        yield "Memory of its nine nodes (PSS)", f"{memory_mb(ros):.0f} MB"
 
         def busy_percent() -> float:
             before = sum(sum(each.cpu_times()[:2]) for each in processes(ros).values())
@@ -141,6 +145,10 @@ arm: {{speed_m_per_sec: 1000, settle_sec: 0, fresh_sec: 2}}"""
             return 10 * (sum(sum(each.cpu_times()[:2]) for each in processes(ros).values()) - before)
 
         hearing = busy_percent()
+        yield (
+            "Its nine nodes' memory (PSS)",
+            f"{memory_mb(ros):.0f} MB at rest, {max(memory):.0f} MB at most in a sweep",
+        )
         ros.nodes.running.pop("simulator").kill()
         yield (
             "The same rig, idle",

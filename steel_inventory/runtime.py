@@ -1,6 +1,5 @@
 """onnxruntime sessions that share a small computer with other nodes."""
 
-import onnxruntime
 from pydantic import Field
 
 from steel_inventory.arrays import Array
@@ -15,6 +14,8 @@ class RuntimeSettings(Record):
 
 class Network:
     def __init__(self, onnx_file: bytes, settings: RuntimeSettings) -> None:
+        import onnxruntime  # here, since every node reads these settings and few run a model
+
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = settings.threads
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")

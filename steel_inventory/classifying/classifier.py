@@ -73,6 +73,7 @@ class Classifier:
 
 def shrunk_pair(frame: Frame, size: tuple[int, int], min_valid_depth: float) -> tuple[Color, Depth | None]:
     """The pair at the networks' size, without its depth if too little of that is valid."""
+    frame = frame.reduced()
     depth = None if frame.depth is None else shrink_depth(frame.depth, *size)
     usable = depth is not None and np.count_nonzero(depth) >= min_valid_depth * depth.size
     return resize(frame.color, *size), depth if usable else None

@@ -8,13 +8,12 @@ from scipy.sparse.csgraph import connected_components
 
 from steel_inventory.arrays import Array
 from steel_inventory.counting.clustering import Centres
-from steel_inventory.counting.result import SHAPES, Bundle, Region
+from steel_inventory.counting.result import SHAPES, STEEL_KG_PER_M3, Bundle, Region
 from steel_inventory.frames import Frame
 
 _TOGETHER_WITHIN = 2.1  # in bar sizes, between centres
 _ALIKE_WITHIN = 1.45
 _NEIGHBOURS = 7
-STEEL_KG_PER_M3 = 7850.0
 # Shearing and ribs make an end look up to a tenth larger than the bar, whatever the number of ends.
 _OUTLINE_UNCERTAINTY = 0.1
 _RANGE_UNCERTAINTY_M = 0.01

@@ -13,6 +13,7 @@ from steel_inventory.counting.detector import Detector
 from steel_inventory.counting.doubts import assess
 from steel_inventory.counting.result import BarCount, Region
 from steel_inventory.counting.scale import ANOTHER_SIZE_FROM, glance, merged, next_gauge
+from steel_inventory.counting.selection import select
 from steel_inventory.frames import Frame
 from steel_inventory.model_folder import SHIPPED_MODELS, read_model
 from steel_inventory.runtime import Network, RuntimeSettings
@@ -35,7 +36,7 @@ class BarCounter:
 
     def count(self, frame: Frame, area: CountingArea = _EVERYTHING) -> BarCount:
         centres = self.find_centres(frame.color, area)
-        centres, reasons = area.select(centres, frame, self.card.thresholds.counted)
+        centres, reasons = select(area, centres, frame, self.card.thresholds.counted)
         return assess(centres, frame, self.card, area, reasons)
 
     def find_centres(self, photo: Color, area: CountingArea = _EVERYTHING) -> Centres:

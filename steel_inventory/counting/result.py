@@ -7,6 +7,8 @@ from steel_inventory.arrays import Array
 
 SHAPES = ("round", "square", "rectangular", "round_tube", "rectangular_tube", "angle")
 
+STEEL_KG_PER_M3 = 7850.0
+
 CountStatus = Literal["counted", "review", "no_bars"]
 
 

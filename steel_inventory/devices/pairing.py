@@ -31,6 +31,8 @@ class Pairing:
             waited_enough = at_end or not self._expects_depth or len(self._colors) > _MAX_WAITING
             if not (no_nearer_depth_will_come or waited_enough):
                 return
+            while self._depths and stamp_ns(self._depths[0]) < stamp - _MAX_SKEW_NS:
+                self._depths.popleft()
             near = [depth for depth in self._depths if abs(stamp_ns(depth) - stamp) <= _MAX_SKEW_NS]
             yield (
                 self._colors.popleft(),

@@ -8,7 +8,8 @@ from steel_inventory.arrays import Array, Depth
 from steel_inventory.errors import DeviceError
 from steel_inventory.inspection.transit import Transit, Travel
 
-_LEARNING_FRAMES = 5
+_LEARNING_FRAMES, _CALM_FRAMES, _SETTLING_FRAMES = 5, 10, 40
+_STEADY_WHEN_EMPTY = 0.97  # of the picture
 _MIN_RAISED_PIXELS = 2  # across the belt: a brace band on edge is no thicker
 _SAME_ITEM_GAP = 0.03  # lengths are shares of the picture's width
 _MIN_LENGTH = 0.02
@@ -26,8 +27,14 @@ class EmptyBelt:
     def __init__(self, min_height_mm: float) -> None:
         self._min_height = min_height_mm
         self._first: list[Depth] = []
+        self._frames_to_settle = 0
         self._depth: Array | None = None
         self._farther: Array = np.zeros(0, np.uint8)
+
+    @property
+    def is_settling(self) -> bool:
+        """Whether items moved by while it learned, so recently that one may still show as two."""
+        return self._frames_to_settle > 0
 
     def spans_of_items(self, depth: Depth) -> list[Span] | None:
         """Where items lie along the belt. None while it is still learning."""
@@ -37,6 +44,7 @@ class EmptyBelt:
             self._learn(depth)
             return None
         belt, seen = self._depth, depth > 0
+        self._settle(belt, depth)
         # If something lay there at the start, the belt itself shows once it has gone.
         # Anything farther off than the rest of the belt is a reflection.
         revealed = (depth > belt + self._min_height) & (depth < self._farthest + self._min_height / 2)
@@ -59,6 +67,19 @@ class EmptyBelt:
             # At a rail's edge the readings jump between its top and the belt.
             self._steady = (np.abs(frames - mean) * (frames > 0)).max(axis=0) < self._min_height / 2
             self._farther = np.zeros(depth.shape, np.uint8)
+            self._frames_to_settle = _SETTLING_FRAMES * int(self._steady.mean() < _STEADY_WHEN_EMPTY)
+            self._last, self._calm = frames[-1], np.zeros(depth.shape, int)
+
+    def _settle(self, belt: Array, depth: Depth) -> None:
+        """Items that moved by at the start, as after a restart, must not leave blind spots for good."""
+        calm = (np.abs(depth - self._last) < self._min_height / 2) & (depth > belt - self._min_height / 4)
+        self._last, self._calm = depth.astype(np.float32), np.where(calm, self._calm + 1, 0)
+        settled = (
+            ~self._steady & (self._calm >= _CALM_FRAMES) & (depth < self._farthest + self._min_height / 2)
+        )
+        np.copyto(belt, depth, where=settled)
+        self._steady |= settled
+        self._frames_to_settle -= 1
 
 
 @dataclass(eq=False)

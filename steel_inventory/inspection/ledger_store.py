@@ -16,8 +16,6 @@ from steel_inventory.ledger.database import Ledger, set_setting, setting
 from steel_inventory.ledger.entries import Entry
 from steel_inventory.ledger.values import MAX_NAME, tidy
 
-_EVIDENCE_WIDTH = 960  # of views without bars
-
 
 class LedgerStore:
     def __init__(self, file: Path, rig: str, practice: bool = False, central: str | None = None) -> None:
@@ -95,7 +93,7 @@ def with_evidence(inspection: Inspection) -> tuple[dict[str, Any], dict[str, byt
         name = f"{number:02}_{finding.view.camera}"
         view["marked"] = f"{name}_marked.jpg"
         if finding.bars is None:
-            pictures[view["marked"]] = jpeg(marked_picture(finding, _EVIDENCE_WIDTH))
+            pictures[view["marked"]] = jpeg(marked_picture(finding))
         else:
             view["picture"] = f"{name}.jpg"
             pictures[view["picture"]] = jpeg(finding.view.equalised.color)

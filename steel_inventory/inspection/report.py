@@ -1,6 +1,5 @@
 """An inspection as JSON, as a line of text, and as marked pictures."""
 
-import math
 from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from steel_inventory.counting.drawing import captioned, draw_marks
 from steel_inventory.files import save_marked
 from steel_inventory.inspection.result import Inspection, Subject
 from steel_inventory.inspection.view import Finding, Task
-from steel_inventory.resizing import rescale
 
 
 def as_row(inspection: Inspection) -> dict[str, Any]:
@@ -66,12 +64,10 @@ def most_telling_view(row: dict[str, Any]) -> dict[str, Any] | None:
     return max(row.get("views", ()), key=tells, default=None)
 
 
-def marked_picture(finding: Finding, max_width: float = math.inf) -> Color:
-    """A view with bars keeps its size, so that its marks' coordinates hold."""
+def marked_picture(finding: Finding) -> Color:
     color, answer = finding.view.frame.color, finding.classification
     if finding.bars is not None and finding.bars.count:
         return draw_marks(color, finding.bars, finding.task.area.region if finding.task.area else None)
-    color = rescale(color, min(1.0, max_width / color.shape[1]))
     if answer is None:
         return captioned(
             color, ", ".join(reason.partition(":")[0] for reason in finding.view.verdict.reasons), False

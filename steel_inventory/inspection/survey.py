@@ -50,13 +50,11 @@ class Survey:
         self.failures: list[str] = []
         self.doubts: list[str] = []
         self._station = station
-        self._answers: list[tuple[View, Future[Finding] | None]] = []
+        self.views_accepted = 0
+        self._findings: list[Future[Finding]] = []
+        self._models_failures: list[str] = []
         self._models = ThreadPoolExecutor(1)
         self._models_failed = False
-
-    @property
-    def views_accepted(self) -> int:
-        return sum(view.verdict.accepted for view, _ in self._answers)
 
     def look(self, cameras: Mapping[str, Camera], may_retry: Callable[[], bool] = lambda: True) -> Capture:
         """Capture, without yet making the views part of the inspection."""
@@ -86,21 +84,14 @@ class Survey:
                 self.doubts.append(_RECORDED)
             task = Task(self._station.counting_areas.get(view.camera), focus(view))
             repeats = [again for again in taken.repeats if again.camera == view.camera]
-            answer = (
-                self._models.submit(self._examine, view, task, repeats) if view.verdict.accepted else None
-            )
-            self._answers.append((view, answer))
+            self.views_accepted += view.verdict.accepted
+            self._findings.append(self._models.submit(self._examine, view, task, repeats))
 
     def finish(self, subject: Subject | None = None) -> Inspection:
         """`subject` is the same one with what was learned meanwhile, such as a direction."""
-        findings = []
-        for view, answer in self._answers:
-            try:
-                findings.append(answer.result() if answer else Finding(view))
-            except (DeviceError, InputError) as error:
-                findings.append(Finding(view))
-                self.failures.append(str(error))
+        findings = [finding.result() for finding in self._findings]
         self._models.shutdown()
+        self.failures += self._models_failures
         inspection = Inspection.of(subject or self.subject, findings, self.failures, self.doubts)
         self._station.store.finish(inspection)
         self._station.on_inspection(inspection)
@@ -112,17 +103,18 @@ class Survey:
         self._station.store.abandon(self.subject)
 
     def _examine(self, view: View, task: Task, repeats: list[View]) -> Finding:
+        finding = Finding(view)
         # One call that times out is enough: the other views must not each wait for a dead node.
-        if self._models_failed:
-            return Finding(view)
-        try:
-            finding = self._station.inspector.examine(view, view.equalised, task)
-            if finding.bars and finding.bars.status == "counted":
-                self._confirm(finding.bars.count, task, repeats)
-            return finding
-        except DeviceError:
-            self._models_failed = True
-            raise
+        if view.verdict.accepted and not self._models_failed:
+            try:
+                finding = self._station.inspector.examine(view, view.equalised, task)
+                if finding.bars and finding.bars.status == "counted":
+                    self._confirm(finding.bars.count, task, repeats)
+            except (DeviceError, InputError) as error:
+                self._models_failed = isinstance(error, DeviceError)
+                self._models_failures.append(str(error))
+        # A sweep's full frames would take 300 MB.
+        return finding if finding.bars else replace(finding, view=replace(view, frame=view.frame.reduced()))
 
     def _confirm(self, count: int | None, task: Task, repeats: list[View]) -> None:
         counts = [count, *(self._station.inspector.count(view.equalised, task).count for view in repeats)]

@@ -9,8 +9,7 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, select
 
-from steel_inventory.counting.bundles import STEEL_KG_PER_M3
-from steel_inventory.counting.result import SHAPES
+from steel_inventory.counting.result import SHAPES, STEEL_KG_PER_M3
 from steel_inventory.errors import InputError
 from steel_inventory.ledger import schema
 from steel_inventory.ledger.database import Ledger

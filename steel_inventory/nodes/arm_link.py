@@ -40,13 +40,11 @@ def connect_arm(node: InventoryNode, settings: ArmSettings) -> Arm:
         heartbeat.publish(message)
 
     # Best effort hears any publisher, and volatile never takes an old latched "parked" for a fresh one.
-    node.create_subscription(JointState, settings.joint_states_topic, on_joint_state, qos_profile_sensor_data)
-    for topic, tell in (
-        (settings.parked_topic, arm.on_parked),
-        (settings.emergency_stop_topic, arm.on_emergency_stop),
-    ):
-        node.create_subscription(
-            Bool, topic, lambda signal, tell=tell: tell(signal.data), qos_profile_sensor_data
-        )
+    signals = (
+        (JointState, settings.joint_states_topic, on_joint_state),
+        (Bool, settings.parked_topic, lambda signal: arm.on_parked(signal.data)),
+        (Bool, settings.emergency_stop_topic, lambda signal: arm.on_emergency_stop(signal.data)),
+    )
+    node.listen_apart([(*signal, qos_profile_sensor_data) for signal in signals])
     node.every(0.1, beat)
     return arm

@@ -1,5 +1,7 @@
 """What every node shares: settings as parameters, worker threads, and an orderly exit."""
 
+import ctypes
+import gc
 import os
 import signal
 import sys
@@ -22,6 +24,7 @@ from steel_inventory.validation import RecordType, validated
 
 _ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _TEARDOWN_SEC = 3
+_LIBC, _M_ARENA_MAX = ctypes.CDLL(None), -8
 
 
 class InventoryNode(Node):
@@ -32,6 +35,7 @@ class InventoryNode(Node):
         self.stopping = threading.Event()
         self.exit_status = 0
         self._workers: list[threading.Thread] = []
+        self.listeners: list[Any] = []
         self._overrides = {
             name: parameter.value
             for name, parameter in self.get_parameters_by_prefix("").items()
@@ -61,6 +65,17 @@ class InventoryNode(Node):
         """A timer on the steady clock, which a bag's simulated time cannot stop."""
         self.create_timer(period_sec, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
+    def listen_apart(self, subscriptions: list[tuple[Any, str, Callable[[Any], None], Any]]) -> None:
+        """For frequent signals. Each message costs an executor time in proportion to all that it waits on."""
+        name, bare = (
+            f"_{self.get_name()}_signals",
+            {"enable_rosout": False, "start_parameter_services": False},
+        )
+        listener = Node(name, namespace=self.get_namespace(), use_global_arguments=False, **bare)
+        for kind, topic, callback, qos in subscriptions:
+            listener.create_subscription(kind, self.resolve_topic_name(topic), callback, qos)
+        self.listeners.append(listener)
+
     def in_background(self, work: Callable[[], None]) -> None:
         """Run `work` on a thread. It must return once `stopping` is set; if it fails, the node exits."""
         self._workers.append(threading.Thread(target=self.guarded, args=(work,), daemon=True))
@@ -86,6 +101,8 @@ class InventoryNode(Node):
 
 
 def run(create: Callable[[], InventoryNode]) -> None:
+    # glibc gives each thread a heap, and each heap would keep room for the most frames that it ever held.
+    _LIBC.mallopt(_M_ARENA_MAX, 1)
     # rclpy's own handler ends publishing at once, so nothing could retract an arm or switch off a light.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -95,18 +112,23 @@ def run(create: Callable[[], InventoryNode]) -> None:
         sys.exit(f"error: {error}")
     for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(signal_number, lambda *_: node.stopping.set())
+    node.every(1.0, _give_back_memory)
+    gc.collect()
+    gc.freeze()  # so that each collection looks only at what came after the start
     threads = node.executor_threads
-    executor = MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()
-    executor.add_node(node)
+    executors = [MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()]
+    executors += [SingleThreadedExecutor() for _ in node.listeners]
     done = threading.Event()
 
-    def spin() -> None:
+    def spin(executor: Any) -> None:
         # A failed callback stops the node, but spinning goes on until its hardware is safe.
         while not done.is_set():
             node.guarded(executor.spin_once)
 
-    spinner = threading.Thread(target=spin, daemon=True)
-    spinner.start()
+    spinners = [threading.Thread(target=spin, args=(executor,), daemon=True) for executor in executors]
+    for executor, each, spinner in zip(executors, [node, *node.listeners], spinners, strict=True):
+        executor.add_node(each)
+        spinner.start()
     node.work_until_stopped()
     node.guarded(node.make_safe)
 
@@ -115,12 +137,19 @@ def run(create: Callable[[], InventoryNode]) -> None:
     watchdog.start()
     signal.alarm(2 * _TEARDOWN_SEC)
     done.set()
-    executor.wake()
-    spinner.join()
-    node.destroy_node()
+    for executor, each, spinner in zip(executors, [node, *node.listeners], spinners, strict=True):
+        executor.wake()
+        spinner.join()
+        each.destroy_node()
     rclpy.shutdown()
     sys.stdout.flush()
     os._exit(node.exit_status)
+
+
+def _give_back_memory() -> None:
+    """rclpy leaves messages in reference cycles. Python collects by the number of objects, not their size."""
+    gc.collect()
+    _LIBC.malloc_trim(0)
 
 
 def _refuse_changes(parameters: list[Any]) -> Any:

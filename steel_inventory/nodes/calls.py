@@ -6,16 +6,28 @@ from collections.abc import Callable
 from typing import Any
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
+from rclpy.qos import QoSProfile, qos_profile_services_default
 
 from steel_inventory.errors import DeviceError, EndOfInput, InputError
 from steel_inventory.msg import Outcome
 from steel_inventory.nodes.base import InventoryNode
 
+_VIEWS_IN_FLIGHT = 2
 _ERRORS: dict[int, type[Exception]] = {
     Outcome.BAD_INPUT: InputError,
     Outcome.DEVICE_FAULT: DeviceError,
     Outcome.END_OF_INPUT: EndOfInput,
 }
+
+
+def _qos(service_type: Any, is_server: bool) -> Any:
+    """DDS keeps what it has sent, up to its depth, and a view is 10 MB."""
+    sent = service_type.Response if is_server else service_type.Request
+    return (
+        QoSProfile(depth=1 if is_server else _VIEWS_IN_FLIGHT)
+        if "view" in sent.get_fields_and_field_types()
+        else qos_profile_services_default
+    )
 
 
 def serve(node: InventoryNode, service_type: Any, name: str, answer: Callable[[Any, Any], None]) -> None:
@@ -31,21 +43,37 @@ def serve(node: InventoryNode, service_type: Any, name: str, answer: Callable[[A
             response.outcome = Outcome(code=code, message=str(error).encode(errors="replace").decode())
         return response
 
-    node.create_service(service_type, name, callback, callback_group=MutuallyExclusiveCallbackGroup())
+    node.create_service(
+        service_type,
+        name,
+        callback,
+        qos_profile=_qos(service_type, True),
+        callback_group=MutuallyExclusiveCallbackGroup(),
+    )
 
 
 class Caller:
     """For use from a worker thread. Deadlines run on the steady clock, whatever a bag does to ROS time."""
 
     def __init__(self, node: InventoryNode, service_type: Any, name: str, timeout_sec: float) -> None:
-        self._client = node.create_client(service_type, name, callback_group=MutuallyExclusiveCallbackGroup())
+        self._client = node.create_client(
+            service_type,
+            name,
+            qos_profile=_qos(service_type, False),
+            callback_group=MutuallyExclusiveCallbackGroup(),
+        )
         self._timeout_sec, self._stopping = timeout_sec, node.stopping
+        self._in_flight = threading.Semaphore(_VIEWS_IN_FLIGHT)
         self.name = name
 
     def is_ready(self) -> bool:
         return bool(self._client.service_is_ready())
 
     def __call__(self, request: Any) -> Any:
+        with self._in_flight:
+            return self._call(request)
+
+    def _call(self, request: Any) -> Any:
         deadline = time.monotonic() + self._timeout_sec
         if not self._wait(self._client.wait_for_service, deadline):
             raise DeviceError(f"{self.name} is not offered; check that its node runs")

@@ -44,7 +44,7 @@ class ClassifierClient:
         self.call = Caller(node, Classify, "classifier/classify", MODEL_TIMEOUT_SEC)
 
     def classify(self, frame: Frame) -> Classification:
-        return classification_from(self.call(Classify.Request(view=view_message(frame))).result)
+        return classification_from(self.call(Classify.Request(view=view_message(frame.reduced()))).result)
 
 
 class CounterClient:

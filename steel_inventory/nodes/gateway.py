@@ -70,7 +70,10 @@ class GatewayNode(RigNode):
                 continue
             if spans is not None:
                 self._note_sight("")
-                self._gateway.follow(tracker.update(spans, time.monotonic()))
+                transits = tracker.update(spans, time.monotonic())
+                for transit in transits if belt.is_settling else ():
+                    transit.doubt("the belt was not empty when the gateway started")
+                self._gateway.follow(transits)
 
     def _on_beam(self, blocked: Any) -> None:
         self._beam.put((blocked.data, time.monotonic()))

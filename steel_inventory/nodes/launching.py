@@ -48,7 +48,7 @@ def rig_launch(kind: str | None, default_file: str) -> Any:
         actions,
         DeclareLaunchArgument("rig_file", default_value=str(shipped), description="The rig's YAML file"),
         DeclareLaunchArgument(
-            "data_folder", default_value="", description="For records, instead of the file's"
+            "data_folder", default_value="", description="For the ledger, instead of the file's"
         ),
     )
 
@@ -88,6 +88,12 @@ def _description(actions_for: Callable[[Values], list[Any]], *arguments: Any) ->
             DeclareLaunchArgument(
                 "rviz", default_value="false", choices=["true", "false"], description="Open RViz"
             ),
+            DeclareLaunchArgument(
+                "use_sim_time",
+                default_value="false",
+                choices=["true", "false"],
+                description="For `ros2 bag play --clock`",
+            ),
             DeclareLaunchArgument("record", default_value="", description="A new bag folder to record into"),
             OpaqueFunction(function=actions),
         ]
@@ -103,6 +109,8 @@ def _node(spec: NodeSpec, values: Values, **options: Any) -> Any:
     parameters = {
         k: ParameterValue(v, value_type=str) if isinstance(v, str) else v for k, v in spec.parameters.items()
     }
+    if values["use_sim_time"] == "true":
+        parameters["use_sim_time"] = True
     return Node(
         package=_PACKAGE,
         executable=spec.executable,

@@ -6,7 +6,6 @@ from typing import Any
 from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from scipy.spatial.transform import Rotation
 
 from steel_inventory.rig.cameras import CameraSettings
 
@@ -37,8 +36,13 @@ def publish_transforms(node: Node, camera: CameraSettings) -> None:
 
 def _transform(parent: str, child: str, xyz: tuple[float, ...], rpy: tuple[float, ...]) -> Any:
     translation = Vector3(**dict(zip("xyz", xyz, strict=True)))
+    # SciPy has this, but would cost every camera's node 35 MB.
+    (cr, cp, cy), (sr, sp, sy) = ([of(angle / 2) for angle in rpy] for of in (math.cos, math.sin))
     rotation = Quaternion(
-        **dict(zip("xyzw", Rotation.from_euler("xyz", rpy).as_quat().tolist(), strict=True))
+        x=sr * cp * cy - cr * sp * sy,
+        y=cr * sp * cy + sr * cp * sy,
+        z=cr * cp * sy - sr * sp * cy,
+        w=cr * cp * cy + sr * sp * sy,
     )
     stamped = TransformStamped(
         child_frame_id=child, transform=Transform(translation=translation, rotation=rotation)

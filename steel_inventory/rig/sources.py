@@ -1,6 +1,5 @@
 """Opening the cameras that need no ROS."""
 
-from steel_inventory.devices.bag import BagCamera
 from steel_inventory.devices.camera import CameraSource
 from steel_inventory.devices.photo_camera import PhotoCamera
 from steel_inventory.devices.realsense.camera import RealSenseCamera
@@ -14,5 +13,7 @@ def open_camera(camera: CameraSettings, timeout_sec: float) -> CameraSource | No
     if isinstance(source, L515Settings | RecordingSettings):
         return RealSenseCamera(source, camera.optical_frame, timeout_sec)
     if isinstance(source, BagSource):
+        from steel_inventory.devices.bag import BagCamera  # 10 MB that live cameras can do without
+
         return BagCamera(source.path)
     return PhotoCamera(source.paths) if isinstance(source, PhotoSource) else None

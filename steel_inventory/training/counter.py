@@ -118,8 +118,10 @@ def choose_thresholds(counter: BarCounter, pictures: list[tuple[Color, Array]]) 
     scores, marks = np.sort(real + false), _MARKS_PER_BAR * len(real)
     rings = scores[scores < counted][::-1][: round(marks * _SHARE_OF_RINGS)]
     crosses = scores[scores >= counted][: round(marks * (1 - _SHARE_OF_RINGS))]
+    suspect = float(rings.min(initial=counted - _MIN_DOUBT_BAND))
     return Thresholds(
-        suspect=round(float(rings.min(initial=counted - _MIN_DOUBT_BAND)), 2),
+        suspect=round(suspect, 2),
+        alarm=round((suspect + counted) / 2, 2),
         counted=round(counted, 2),
         sure=round(min(float(crosses.max(initial=counted + _MIN_DOUBT_BAND)), 0.9), 2),
     )

@@ -4,12 +4,14 @@ import pytest
 
 from steel_inventory.counting.area import CountingArea
 from steel_inventory.counting.drawing import SURE, draw_marks
+from steel_inventory.counting.result import SHAPES
 from steel_inventory.devices.simulated.pictures import rendered
 from steel_inventory.evaluation.counter_scores import score_photo
 from steel_inventory.frames import Frame
 from steel_inventory.photos import find_photos, read_frame
 from steel_inventory.resizing import rescale
-from support.pictures import bundle, noisy
+from steel_inventory.synthetic.clutter import draw_bars_side_on
+from support.pictures import bundle, noisy, save_pair
 
 
 def test_the_shipped_model_on_real_photos_that_it_never_saw(cli, data):
@@ -27,7 +29,7 @@ def test_real_photos_without_bars_are_never_counted(counter, data):
 @pytest.mark.parametrize("zoom", [0.35, 1, 3, 6.5])
 def test_it_finds_the_scale_itself(counter, zoom):
     picture, labels = bundle()
-    score = score_photo(counter.count(Frame(rescale(picture, zoom))), labels * [zoom, zoom, zoom, 1])
+    score = score_photo(counter.count(Frame(rescale(picture, zoom))), labels * [zoom, zoom, zoom, 1, zoom, 1])
     assert score.matched == score.counted == len(labels)
 
 
@@ -43,9 +45,47 @@ def test_nothing_seen_is_not_zero(counter, shape):
     assert (result.status, result.count) == ("no_bars", None)
 
 
-def test_only_a_bundle_whose_ends_all_show_whole_is_sure(counter):
+def test_a_bundle_whose_ends_all_show_is_sure(counter):
     assert counter.count(Frame(rendered("bars", "forward")[0])).status == "counted"
-    assert counter.count(Frame(bundle()[0])).reasons == ("ends overlap, so one may be hidden behind another",)
+
+
+@pytest.mark.parametrize(
+    ("count", "bar_px", "size"), [(1, 300, (900, 700)), (3, 120, (900, 700)), (2000, 20, (1600, 1200))]
+)
+def test_from_one_bar_to_two_thousand(counter, count, bar_px, size):
+    picture, labels = bundle(count, bar_px, size=size)
+    assert counter.count(Frame(picture)).count == pytest.approx(len(labels), rel=0.005)
+
+
+@pytest.mark.parametrize("small_px", [22, 40])
+def test_two_sizes_in_one_photo_are_two_bundles(counter, small_px):
+    (left, large), (right, small) = (
+        bundle(12, 90, size=(700, 700)),
+        bundle(60, small_px, size=(700, 700), seed=4),
+    )
+    result = counter.count(Frame(np.hstack([left, right])))
+    assert (result.status, [each.count for each in result.bundles]) == ("review", [len(small), len(large)])
+
+
+def test_bars_too_small_or_seen_from_the_side_get_no_number(counter):
+    assert counter.count(Frame(rescale(bundle(300, 30, size=(1200, 900))[0], 0.23))).count is None
+    for seed in range(4):
+        draw_bars_side_on(np.random.default_rng(seed), picture := np.zeros((480, 640, 3), np.uint8))
+        assert counter.count(Frame(noisy(picture))).count is None
+
+
+def test_size_and_weight_on_the_command_line(cli, tmp_path):
+    picture, labels = bundle()
+    path = save_pair(tmp_path, "bundle", picture, np.full((480, 640), 800, np.uint16))
+    (found,) = cli("count", path, "--focal", 1400, "--length", 6, "--json").rows[0]["bundles"]
+    assert abs(found["size_mm"] - np.median(labels[:, 2]) * 800 / 1400) < found["size_uncertainty_mm"]
+    assert "40 round, 924.8 kg" in cli("count", path, "--size-mm", 25, "--length", 6).out
+    assert "needs the bars' size" in cli("count", path, "--length", 6).err
+
+
+def test_the_model_from_drawings_alone_on_real_photos(cli, data):
+    (scores,) = cli("evaluate", "counter", data / "rebar/val", "--model", "counter_drawn", "--json").rows
+    assert scores["f1"] >= 0.96
 
 
 def test_a_bundle_cut_by_the_edge_or_the_region_goes_to_review(counter):
@@ -70,10 +110,11 @@ def test_region_and_depth_window_keep_a_neighbour_out(counter):
     assert counter.count(Frame(frame.color), CountingArea(depth_window_m=(0.5, 1.5))).status == "review"
 
 
-@pytest.mark.parametrize("shape", ["square", "round_tube"])
+@pytest.mark.parametrize("shape", SHAPES[1:])
 def test_a_shape_known_only_from_drawings_is_named_and_reviewed(counter, shape):
-    result = counter.count(Frame(bundle(shape=shape)[0]))
-    assert (result.shape, result.status) == (shape, "review")
+    picture, labels = bundle(shape=shape, size=(900, 700))
+    result = counter.count(Frame(picture))
+    assert (result.shape, result.status, result.count) == (shape, "review", len(labels))
 
 
 def test_the_marked_picture_has_a_dot_on_each_centre(counter):

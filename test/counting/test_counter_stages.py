@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from steel_inventory.counting import layout
+from steel_inventory.counting.area import CountingArea
 from steel_inventory.counting.clustering import Centres, cluster
 from steel_inventory.counting.doubts import assess
-from steel_inventory.counting.result import SHAPES, Bar, BarCount, Region, Suspect
+from steel_inventory.counting.result import SHAPES, Bar, BarCount, Suspect
 from steel_inventory.evaluation.counter_scores import score_photo, summarise
+from steel_inventory.frames import Frame, Intrinsics
 from steel_inventory.training.counter_crops import targets_for
 
 
@@ -17,7 +19,12 @@ def perfect_maps(bars):
 
 
 def test_training_targets_cluster_back_to_their_bars():
-    bars = [(30.3, 40.7, 24, 0), (52.1, 41.2, 22, 0), (120, 100, 30, 0)]
+    bars = [
+        (30.3, 40.7, 24, 0, 24, 0),
+        (52.1, 41.2, 22, 0, 22, 0),
+        (110, 100, 42, 2, 14, 0),
+        (110, 115, 42, 2, 14, 0),
+    ]
     centres = cluster(perfect_maps(bars))
     assert np.array(sorted(np.column_stack([centres.xy, centres.sizes]).tolist())) == pytest.approx(
         np.array(bars)[:, :3], abs=0.01
@@ -25,21 +32,59 @@ def test_training_targets_cluster_back_to_their_bars():
 
 
 def test_an_isolated_candidate_scores_half():
-    maps = perfect_maps([(30, 40, 24, 0)])
+    maps = perfect_maps([(30, 40, 24, 0, 24, 0)])
     maps[:, 30, 30] = 0
     maps[layout.CENTRED, 30, 30] = 10
     assert sorted(cluster(maps).scores) == pytest.approx([0.5, 1], abs=0.01)
 
 
+def row_of_bars(scores, start=50, size=24.0):
+    count = len(scores)
+    xy = np.column_stack([np.arange(count) * size + start, np.full(count, 100)])
+    return Centres(
+        xy, np.full(count, size), np.full(count, size), np.array(scores), np.eye(len(SHAPES))[[0] * count]
+    )
+
+
+FRAME = Frame(
+    np.zeros((200, 900, 3), np.uint8), np.full((200, 900), 1000, np.uint16), Intrinsics(1200, 1200, 450, 100)
+)
+
+
 def test_weak_centres_become_doubts_and_suspects(counter):
     limits = counter.card.thresholds
-    scores = np.array([0.95] * 6 + [limits.counted, limits.suspect, limits.suspect - 0.01])
-    xy = np.column_stack([np.arange(9) * 30 + 50, np.full(9, 50)])
-    centres = Centres(xy, np.full(9, 24.0), scores, np.eye(len(SHAPES))[[0] * 9])
-    result = assess(centres, Region(0, 0, 400, 100), counter.card, None, [])
+    centres = row_of_bars([0.95] * 6 + [limits.counted, limits.suspect, limits.suspect - 0.01])
+    result = assess(centres, FRAME, counter.card, CountingArea(), [])
     assert (result.status, result.count) == ("review", 7)
-    assert [bar.x for bar in result.bars if bar.doubtful] == [230]
-    assert [suspect.x for suspect in result.suspects] == [260]
+    assert [bar.x for bar in result.bars if bar.doubtful] == [194]
+    assert [suspect.x for suspect in result.suspects] == [218]
+
+
+def test_only_a_suspect_from_the_alarm_score_is_reason_enough_for_review(counter):
+    alarm = counter.card.thresholds.alarm
+    faint, clear = (
+        assess(row_of_bars([0.95] * 6 + [s]), FRAME, counter.card, CountingArea(), [])
+        for s in (alarm - 0.01, alarm)
+    )
+    assert (faint.status, faint.suspects, clear.status, len(clear.suspects)) == ("counted", (), "review", 1)
+
+
+def test_bundles_get_their_counts_sizes_and_weights(counter):
+    centres = (
+        row_of_bars([0.95] * 8).joined(row_of_bars([0.95] * 6, 400, 48.0)).joined(row_of_bars([0.95], 850))
+    )
+    result = assess(centres, FRAME, counter.card, CountingArea(length_m=6), [])
+    assert [(bundle.count, bundle.size_mm) for bundle in result.bundles] == [(8, 20), (6, 40), (1, 20)]
+    assert [bar.bundle for bar in result.bars if bar.doubtful] == [2]
+    assert (result.bundles[0].size_uncertainty_mm, result.bundles[0].weight_kg) == (
+        2,
+        pytest.approx(8 * 6 * 2.466, abs=0.1),
+    )
+    assert any("differ in bar size" in reason for reason in result.reasons)
+    nominal = assess(
+        centres, Frame(FRAME.color), counter.card, CountingArea(length_m=1, size_mm=12), []
+    ).bundles[0]
+    assert (nominal.size_mm, nominal.weight_kg, nominal.weight_uncertainty_kg) == (None, 7.1, 0)
 
 
 def test_scoring_matches_one_to_one_within_half_a_bar():

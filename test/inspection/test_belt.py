@@ -88,3 +88,17 @@ def test_a_reflection_does_not_spoil_the_learned_belt():
     mirrored = bare.copy()
     mirrored[30:60, 70:90] = 1400
     assert [belt.spans_of_items(depth) for depth in [bare] * 6 + [mirrored] * 20 + [bare]][-1] == []
+
+
+def test_items_that_move_by_at_the_start_leave_no_blind_spots():
+    belt, bare = EmptyBelt(30), np.full((90, 160), 900, np.uint16)
+
+    def with_item(left):
+        depth = bare.copy()
+        depth[30:60, left : left + 40] = 820
+        return depth
+
+    for depth in [*map(with_item, range(40, 120, 5)), *[bare] * 12]:
+        belt.spans_of_items(depth)
+    assert belt.is_settling
+    assert [belt.spans_of_items(with_item(left)) for left in (20, 60)] == [[(1 / 8, 3 / 8)], [(3 / 8, 5 / 8)]]

@@ -1,5 +1,7 @@
 import threading
+import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -7,7 +9,7 @@ from steel_inventory.errors import DeviceError
 from steel_inventory.inspection.result import Subject
 from steel_inventory.inspection.sweep import sweep
 from support.hardware import eventually
-from support.results import seen
+from support.results import counted, seen
 from support.station import Models, Slide, station, store, stored
 
 PLAN = [["front", "down"], ["down"], ["down"]]
@@ -167,3 +169,22 @@ def test_a_lock_outlasts_a_restart(slide, tmp_path):
 def test_a_moment_of_not_parked_is_remembered(run, slide):
     result = run(after_first_stop=lambda: (slide.arm.on_parked(False), slide.arm.on_parked(True)))
     assert (result.conclusion.status, slide.commands) == ("manual_check", [0.3, 0])
+
+
+@pytest.mark.parametrize(("counts", "status"), [([50, 50], "counted"), ([50, 49], "review")])
+def test_repeated_pictures_must_give_the_same_count(slide, tmp_path, counts, status):
+    models, answers = Models("bars"), iter(counts)
+    models.count = lambda frame, area: counted(next(answers))
+    rig = replace(station(tmp_path, models), counting_frames=2)
+    inspection = sweep(rig, slide.arm, PLAN, Subject("sweep", "A-1"), lambda: "")
+    assert (inspection.conclusion.status, inspection.conclusion.count, len(inspection.findings)) == (
+        status,
+        50,
+        4,
+    )
+
+
+def test_old_pictures_on_a_live_rig_are_taken_for_a_bag(slide, tmp_path):
+    rig, tomorrow = replace(station(tmp_path, Models()), is_live=True), time.time_ns() + 86_400 * 10**9
+    conclusion = sweep(rig, slide.arm, PLAN, Subject("sweep", "A-1", tomorrow), lambda: "").conclusion
+    assert (conclusion.status, "a bag is playing" in conclusion.reasons[0]) == ("review", True)

@@ -89,3 +89,24 @@ def test_a_wrong_setting_is_named(tmp_path, text, message):
 def test_simulated_results_never_go_among_the_real_ones(tmp_path):
     real = read(tmp_path, "cameras:\n" + camera(1))
     assert read(tmp_path, "cameras: [{name: a, source: {type: simulated}}]").own_folder != real.own_folder
+
+
+@pytest.mark.parametrize(
+    ("source", "sim_time", "name"),
+    [
+        ("{type: l515, serial: f1}", False, "ledger.db"),
+        ("{type: topics, color_topic: color}", True, "practice.db"),
+        ("{type: bag, path: bag}", False, "practice.db"),
+        ("{type: simulated}", False, "practice.db"),
+    ],
+)
+def test_only_live_cameras_write_to_the_real_stock(tmp_path, source, sim_time, name):
+    (tmp_path / "rig.yaml").write_text(f"cameras: [{{name: top, source: {source}}}]")
+    assert read_rig(tmp_path / "rig.yaml").ledger_file(sim_time).name == name
+
+
+def test_a_password_in_the_central_ledgers_url_is_refused_and_not_repeated(tmp_path):
+    (tmp_path / "rig.yaml").write_text("central_ledger: postgresql://agv:secret@localhost/stock")
+    with pytest.raises(InputError, match="pgpass") as refusal:
+        read_rig(tmp_path / "rig.yaml")
+    assert "secret" not in str(refusal.value)

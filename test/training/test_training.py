@@ -134,20 +134,29 @@ def test_training_refuses_before_it_starts(cli, tmp_path, monkeypatch, scenes, o
     assert message in cli("train", "classifier", ".", "--out", tmp_path / "model", *options).err
 
 
-def test_train_counter_makes_a_model_that_counts(cli, tmp_path):
-    coco = {"categories": [{"id": 1, "name": "round"}], "images": [], "annotations": []}
+@pytest.fixture
+def square_bars(tmp_path):
+    coco = {"categories": [{"id": 1, "name": "square"}], "images": [], "annotations": []}
     for index in range(4):
-        picture, labels = bundle(seed=10 + index)
+        picture, labels = bundle(80, 36, "square", seed=10 + index)
         cv2.imwrite(str(tmp_path / f"{index}.png"), picture)
         coco["images"].append({"id": index, "file_name": f"{index}.png", "width": 640, "height": 480})
-        boxes = [[x - size / 2, y - size / 2, size, size] for x, y, size, _ in labels.tolist()]
+        boxes = [[x - size / 2, y - size / 2, size, size] for x, y, size in labels[:, :3].tolist()]
         coco["annotations"] += [{"image_id": index, "category_id": 1, "bbox": box} for box in boxes]
     (tmp_path / "annotations.json").write_text(json.dumps(coco))
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    ("options", "shapes", "error"),
+    [(["--steps", 150], ("square",), 0.15), (["--steps", 6, "--from"], ("round", "square"), 0.02)],
+    ids=["from nothing", "fine-tuned"],
+)
+def test_train_counter_makes_a_model_that_counts(cli, square_bars, options, shapes, error):
     assert (
-        cli("train", "counter", tmp_path, "--out", tmp_path / "model", "--steps", 120, "--drawings", 3).status
+        cli("train", "counter", square_bars, "--out", square_bars / "model", "--drawings", 3, *options).status
         == 0
     )
-    picture, labels = bundle()
-    assert BarCounter.load(tmp_path / "model").count(Frame(picture)).count == pytest.approx(
-        len(labels), rel=0.15
-    )
+    counter, (picture, labels) = BarCounter.load(square_bars / "model"), bundle(80, 36, "square", seed=10)
+    assert counter.card.photographed_shapes == shapes
+    assert counter.count(Frame(picture)).count == pytest.approx(len(labels), rel=error)
