@@ -109,7 +109,7 @@ def _line(row: Row, numbers: Numbers, catalogue: Catalogue) -> BookLine:
         raise InputError(row.fault)
     location, code = name_of("location", row.text("location")), row.text("item")
     if not code and row.cells["quantity"] == "":
-        if " " in location:
+        if " " in location or not any(map(str.isalnum, location)):
             raise InputError(f"'{location}' has no quantity; remove the row, or give an empty location a 0")
         return BookLine(location, "", 0)
     amount, unit = numbers.read("quantity", row.cells["quantity"]), row.text("unit").lower().rstrip(".")
