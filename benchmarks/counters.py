@@ -29,7 +29,7 @@ from steel_inventory.training.counter_sources import Source, drawn_backgrounds, 
 
 Picture = tuple[Color, Array]
 Method = Callable[[Color, Array], Array]  # the baselines are told the true size or density; ours is not
-THREADS, TIMED_PHOTOS = 2, 2
+THREADS, TIMED_PHOTOS, STEPS = 2, 2, 2500
 
 
 def scores(markers: list[Array], pictures: list[Picture]) -> dict[str, float | None]:
@@ -55,19 +55,24 @@ def hough(edges: int, votes: int) -> Method:
 
 
 def sa_cnn_dc_both_ways(
-    training: list[Picture], held_out: list[Picture], steps: int
+    training: list[Picture], held_out: list[Picture], weights: Path | None
 ) -> tuple[Method, Method]:
-    rng = np.random.default_rng(0)
-    photos, backgrounds = [Source.of(*picture) for picture in training], drawn_backgrounds(rng, 40)
-    faces = faces_in(photos)
-    network = sa_cnn_dc.train(photos, [drawn_source(rng, backgrounds, faces) for _ in trange(400)], steps)
+    rng, network = np.random.default_rng(0), sa_cnn_dc.SaCnnDc()
+    if weights and weights.exists():
+        network.load_state_dict(torch.load(weights))
+    else:
+        photos, backgrounds = [Source.of(*picture) for picture in training], drawn_backgrounds(rng, 40)
+        faces = faces_in(photos)
+        network = sa_cnn_dc.train(photos, [drawn_source(rng, backgrounds, faces) for _ in trange(400)], STEPS)
+        if weights:
+            torch.save(network.state_dict(), weights)
 
     def candidates(slide: Callable[[Array], Array], color: Color, bars: Array) -> tuple[Array, float]:
         rescaled = network.rescaled(color, np.median(bars[:, :2], axis=0), float(np.median(bars[:, 2])))
         return (np.zeros((1, 1)), 1.0) if rescaled is None else (slide(rescaled[0]), rescaled[1])
 
     maps = [candidates(network.slide_shared, *picture) for picture in held_out]
-    choices = itertools.product((0.5, 0.7, 0.8, 0.9, 0.95), (6, 12, 20), (1, 2, 4))
+    choices = itertools.product((0.7, 0.9, 0.96, 0.99), (12, 20, 28), (1, 3, 5))
     settings = max(
         (sa_cnn_dc.Clustering(*choice) for choice in choices),
         key=lambda each: scores([sa_cnn_dc.centres(m, each) / zoom for m, zoom in maps], held_out)["f1"],
@@ -89,13 +94,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("training", type=Path)
     parser.add_argument("test", type=Path)
-    parser.add_argument("--steps", type=int, default=3000, help="of the baseline's convolutions")
+    parser.add_argument(
+        "--weights", type=Path, help="keep the trained baseline in this file, or take it from there"
+    )
     args = parser.parse_args()
     parts = (*hold_out_bundles(read_coco(args.training), seed=0), read_coco(args.test))
     training, held_out, test = ([(photo.read(), photo.bars) for photo in part] for part in parts)
 
     torch.set_num_threads(1)
-    shared, sliding = sa_cnn_dc_both_ways(training, held_out, args.steps)
+    shared, sliding = sa_cnn_dc_both_ways(training, held_out, args.weights)
     circles = max(
         (hough(*choice) for choice in itertools.product((40, 80, 120), (8, 11, 14, 17))),
         key=lambda method: scores([method(*picture) for picture in held_out], held_out)["f1"],

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 from sensor_msgs.msg import JointState
-from std_srvs.srv import Trigger
 from tqdm import tqdm
 
 from steel_inventory.devices.image_messages import stamp_ns
@@ -120,13 +119,11 @@ class Run:
 
 
 def sweeps(run, count):
-    ros, truths, replies, positions, stowed_at = run.ros, {}, {}, [], []
+    ros, truths, replies, positions = run.ros, {}, {}, []
     ros.probe.create_subscription(
         JointState, "joint_states", lambda j: positions.append((stamp_ns(j), j.position[0])), 100
     )
-    ros.probe.create_subscription(
-        Stowed, "sweep/stowed", lambda b: b.stowed and stowed_at.append(stamp_ns(b)), 100
-    )
+    beats = ros.collect(Stowed, "sweep/stowed")
     fleet = Fleet(ros)
     for index, fault in run.rounds(count, SWEEP_FAULTS):
         place = run.rng.choice(list(places()))
@@ -140,11 +137,15 @@ def sweeps(run, count):
                 ros.wait_for(
                     lambda starts=starts: ros.log.count("ready for goals") > starts, "the restarted rig"
                 )
-                fleet = Fleet(ros)
+                # Until this process has discovered the new node, its calls would go to the dead one.
+                wanted = len(beats) + 10
+                ros.wait_for(lambda wanted=wanted: len(beats) > wanted, "its heartbeat")
             else:
                 replies[location] = fleet.result(goal).result.inspection.id
         if fault in ("arm_stalled", "kill_rig"):
-            ros.wait_for(lambda: ros.call(Trigger, "sweep/reset").success, "the arm's reset")
+            deadline = time.monotonic() + 60
+            while not fleet.reset():
+                assert time.monotonic() < deadline, "the arm cannot be reset"
 
     records = run.records()
     run.expect([entry.location for entry in records] == list(truths), "every goal is stored exactly once")
@@ -153,6 +154,7 @@ def sweeps(run, count):
         truth = truths[entry.location]
         is_right = entry.item == truth.item and entry.quantity in (truth.count, None)
         run.expect(is_right, f"{entry.location} is sure of {entry.quantity} {entry.item} only if that is so")
+    stowed_at = [stamp_ns(beat) for beat in beats if beat.stowed]
     stamps, metres = np.array(positions).T
     # A heartbeat is judged by the last joint state before it.
     farthest = float(metres[np.searchsorted(stamps, stowed_at).clip(1) - 1].max())

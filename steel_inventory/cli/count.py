@@ -42,6 +42,8 @@ def run(args: argparse.Namespace) -> int:
 
     given = {"region": args.roi, "bar_size_px": args.bar_size, "shape": args.shape}
     area = validated(CountingArea, given | {"length_m": args.length, "size_mm": args.size_mm}, "count")
+    if args.size_mm and not args.length:
+        raise InputError("--size-mm is for the weight, which needs --length too")
     if args.length and not (args.focal or args.size_mm):
         raise InputError("a weight needs the bars' size too: give --size-mm, or --focal and a depth picture")
     counter = BarCounter.load(args.model)

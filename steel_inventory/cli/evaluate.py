@@ -19,6 +19,9 @@ def add_parser(commands: Commands) -> None:
     data = counter.add_mutually_exclusive_group(required=True)
     data.add_argument("data", nargs="?", type=Path, metavar="COCO", help="annotations.json, or its folder")
     data.add_argument("--drawn", choices=SHAPES, metavar="SHAPE", help="100 drawn bundles instead")
+    counter.add_argument(
+        "--flush", action="store_true", help="with --drawn: square-on, with even ends and no tags"
+    )
     counter.add_argument("--variant", choices=_VARIANTS, help="change every picture first")
     classifier = add_command(
         models,
@@ -49,7 +52,7 @@ def _counter(args: argparse.Namespace) -> int:
 
     counter = BarCounter.load(args.model)
     if args.drawn:
-        pictures = drawn_bundles(args.drawn, 100, FOR_TESTS)
+        pictures = drawn_bundles(args.drawn, 100, FOR_TESTS, rough=not args.flush)
     else:
         pictures = ((photo.read(), photo.bars) for photo in read_coco(args.data))
     if args.variant:

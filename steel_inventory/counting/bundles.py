@@ -12,7 +12,7 @@ from steel_inventory.counting.result import SHAPES, STEEL_KG_PER_M3, Bundle, Reg
 from steel_inventory.frames import Frame
 
 _TOGETHER_WITHIN = 2.1  # in bar sizes, between centres
-_ALIKE_WITHIN = 1.45
+_SAME_WITHIN, _ALIKE_WITHIN = 1.15, 1.45
 _NEIGHBOURS = 7
 # Shearing and ribs make an end look up to a tenth larger than the bar, whatever the number of ends.
 _OUTLINE_UNCERTAINTY = 0.1
@@ -32,8 +32,8 @@ def group(centres: Centres) -> Array:
     first, second = centres.tree.query_pairs(reach.max(), output_type="ndarray").T
     near = np.linalg.norm(centres.xy[first] - centres.xy[second], axis=1) < (reach[first] + reach[second]) / 2
 
-    def alike(gauges: Array) -> Array:
-        answer: Array = np.abs(np.log(gauges[first] / gauges[second])) < np.log(_ALIKE_WITHIN)
+    def alike(gauges: Array, within: float) -> Array:
+        answer: Array = np.abs(np.log(gauges[first] / gauges[second])) < np.log(within)
         return answer
 
     def components(linked: Array) -> Array:
@@ -41,7 +41,8 @@ def group(centres: Centres) -> Array:
         labels: Array = connected_components(links, directed=False)[1]
         return labels
 
-    linked = near & alike(centres.gauges) & alike(local_gauges(centres))
+    roughly_alike = alike(centres.gauges, _ALIKE_WITHIN) & alike(local_gauges(centres), _ALIKE_WITHIN)
+    linked = near & (roughly_alike | alike(centres.gauges, _SAME_WITHIN))
     labels = components(linked)
     # An odd bar or two join the bundle beside them, but do not tie two bundles together.
     bars = np.bincount(labels)[labels]

@@ -18,7 +18,6 @@ from steel_inventory.frames import Frame
 from steel_inventory.model_folder import SHIPPED_MODELS, read_model
 from steel_inventory.runtime import Network, RuntimeSettings
 
-_MAX_WORKING_PIXELS = 12e6  # about 1 GB in the network
 _RESCALE_BEYOND = 1.2
 _MAX_SIZES = 3
 _EVERYTHING = CountingArea()
@@ -79,7 +78,7 @@ class BarCounter:
         # A bar on the region's border is seen whole, and belongs to the side that its centre is on.
         window = region.grown(round(2 * gauge_px), Region.around(photo))
         pixels = window.width * window.height
-        zoom = min(layout.GAUGE_PX / max(gauge_px, MIN_BAR_PX), (_MAX_WORKING_PIXELS / pixels) ** 0.5)
+        zoom = min(layout.GAUGE_PX / max(gauge_px, MIN_BAR_PX), (layout.MAX_WORKING_PIXELS / pixels) ** 0.5)
         centres = self._detector.detect(photo[window.slices], zoom, turned_too=True)
         return centres.mapped(np.ones(2), (window.x, window.y))
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from steel_inventory.arrays import Array
-from steel_inventory.counting import bundles
+from steel_inventory.counting import bundles, layout
 from steel_inventory.counting.area import MIN_BAR_PX, CountingArea
 from steel_inventory.counting.card import CounterCard, Thresholds
 from steel_inventory.counting.clustering import Centres
@@ -14,8 +14,11 @@ _FEW_BARS = 5
 _STRAY_BELOW = 3  # bars in a group that lies apart from a bundle
 _EDGE_WITHIN = 0.45  # in bar sizes, from the centre
 _ODD_SIZE_RATIO = 1.7
-_TWO_SIZES_FROM = 1.4
-_MIN_SHAPE_SHARE = 0.8
+_TWO_BUNDLES_FROM, _TWO_SIZES_FROM = (
+    1.15,
+    1.35,
+)  # between bundles, and within one, where perspective adds to it
+_MIN_SHAPE_SHARE, _FIRM_SHAPE = 0.8, 0.9
 
 
 def without_bars(card: CounterCard, reason: str = "no bar ends seen") -> BarCount:
@@ -37,18 +40,23 @@ def assess(
     numbers = bundles.group(counted)
     members = [counted.where(numbers == number) for number in range(numbers.max() + 1)]
     found = [_bundle(bars, frame, area) for bars in members]
-    odd_size = np.abs(np.log(counted.gauges / bundles.local_gauges(counted))) > np.log(_ODD_SIZE_RATIO)
+    odd_size = np.zeros(len(counted), bool)
+    for number, ends in enumerate(members):
+        ratios = ends.gauges / bundles.local_gauges(ends)
+        odd_size[numbers == number] = np.abs(np.log(ratios)) > np.log(_ODD_SIZE_RATIO)
     doubtful = (counted.scores < limits.sure) | odd_size | _strays(numbers)
     suspects = centres.where((centres.scores >= limits.suspect) & ~is_counted)
     # A hidden bar lies by its bundle. Faint marks on shafts and racks would only bury those that matter.
-    suspects = suspects.where(suspects.beside(counted) | (suspects.scores >= limits.counted))
+    suspects = suspects.where(
+        suspects.beside(counted) | (suspects.scores >= limits.counted) | _faint_bundle(suspects, limits)
+    )
 
     reasons = list(reasons)
     if doubtful.any():
         reasons.append(f"doubtful bars: {doubtful.sum()}")
     shape = area.shape or found[0].shape
     reasons += _about_the_view(counted, members, Region.around(frame.color))
-    reasons += _about_the_shape(counted, members, shape, card, given=area.shape is not None)
+    reasons += _about_the_shape(counted, shape, card, given=area.shape is not None)
     if not reasons and not (suspects.scores >= limits.alarm).any():
         suspects = Centres.none()
     if len(suspects):
@@ -89,27 +97,35 @@ def _bundle(bars: Centres, frame: Frame, area: CountingArea) -> Bundle:
     return bundles.weighed(bundle, bars, area.length_m, area.size_mm) if area.length_m else bundle
 
 
+def _faint_bundle(suspects: Centres, limits: Thresholds) -> Array:
+    """Several likely places together may be another bundle, in shadow or out of focus."""
+    likely: Array = suspects.scores >= limits.alarm
+    if likely.any():
+        numbers = bundles.group(suspects.where(likely))
+        likely[likely] = np.bincount(numbers)[numbers] >= _FEW_BARS
+    return likely
+
+
 def _about_the_view(counted: Centres, members: list[Centres], picture: Region) -> list[str]:
     reasons = []
     to_edge = np.minimum(counted.xy, [picture.width, picture.height] - counted.xy).min(axis=1)
     if (to_edge < _EDGE_WITHIN * counted.sizes).any():
         reasons.append("the bundle is cut by the picture's edge")
-    if len(counted) < _FEW_BARS:
-        reasons.append(f"fewer than {_FEW_BARS} ends, which other round things can mimic")
+    if len(members[0]) < _FEW_BARS:
+        reasons.append(f"fewer than {_FEW_BARS} ends together, which other round things can mimic")
     gauges = [float(np.median(bars.gauges)) for bars in members if len(bars) >= _STRAY_BELOW]
-    if gauges and max(gauges) > _TWO_SIZES_FROM * min(gauges):
-        reasons.append("the bundles differ in bar size, or lie at different distances")
-    if gauges and min(gauges) < MIN_BAR_PX:
-        reasons.append("some bars are too small to count well; move closer")
+    small, large = np.quantile(bundles.local_gauges(members[0]), [0.1, 0.9])
+    if (gauges and max(gauges) > _TWO_BUNDLES_FROM * min(gauges)) or large > _TWO_SIZES_FROM * small:
+        reasons.append("the bars differ in size, or lie at different distances")
+    if gauges and min(gauges) < max(MIN_BAR_PX, layout.smallest_gauge_px(picture.width * picture.height)):
+        reasons.append("some bars are too small to count well; move closer, or crop the photo")
     return reasons
 
 
-def _about_the_shape(
-    counted: Centres, members: list[Centres], shape: str, card: CounterCard, given: bool
-) -> list[str]:
+def _about_the_shape(counted: Centres, shape: str, card: CounterCard, given: bool) -> list[str]:
     reasons, shares = [], counted.shapes.mean(axis=0)
-    shapes = {int(bars.shapes.mean(axis=0).argmax()) for bars in members if len(bars) >= _STRAY_BELOW}
-    if not given and (shares.max() < _MIN_SHAPE_SHARE or len(shapes) > 1):
+    firmly = np.bincount(counted.shapes.argmax(axis=1), counted.shapes.max(axis=1) >= _FIRM_SHAPE)
+    if (firmly >= _STRAY_BELOW).sum() > 1 or (not given and shares.max() < _MIN_SHAPE_SHARE):
         reasons.append("the shape is unclear or mixed")
     if shape not in card.photographed_shapes:
         reasons.append(f"the model knows the shape {shape} only from drawings")

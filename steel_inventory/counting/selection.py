@@ -10,6 +10,7 @@ from steel_inventory.counting.clustering import Centres
 from steel_inventory.frames import Frame
 
 _TOUCHING_WITHIN = 1.4  # in bar sizes
+_AMONG = 3  # bars that it touches
 _BESIDE_WITHIN = 2.2
 _WINDOW_MARGIN_M = 0.05
 _TOO_LITTLE_DEPTH = "too little depth to keep a neighbour's bars out"
@@ -22,6 +23,13 @@ def select(
     reasons: list[str] = []
     if area.depth_window_m is not None and len(centres):
         in_window, reasons = _in_window(centres, frame, area.depth_window_m, counted_from)
+        counted = centres.scores >= counted_from
+        kept, left_out = centres.where(counted & in_window), centres.where(counted & ~in_window)
+        around = kept.tree.query_ball_point(
+            left_out.xy, _TOUCHING_WITHIN * left_out.sizes, return_length=True
+        )
+        if (np.asarray(around) >= _AMONG).any():
+            reasons.append("an end among these bars lies outside the depth window")
         centres = centres.where(in_window)
     if area.region is None:
         return centres, reasons

@@ -9,7 +9,7 @@ from steel_inventory.errors import DeviceError
 from steel_inventory.inspection.transit import Transit, Travel
 
 _LEARNING_FRAMES, _CALM_FRAMES, _SETTLING_FRAMES = 5, 10, 40
-_STEADY_WHEN_EMPTY = 0.97  # of the picture
+_STEADY_WHEN_EMPTY, _HEALING_SHARE = 0.97, 0.001  # of the picture
 _MIN_RAISED_PIXELS = 2  # across the belt: a brace band on edge is no thicker
 _SAME_ITEM_GAP = 0.03  # lengths are shares of the picture's width
 _MIN_LENGTH = 0.02
@@ -79,7 +79,8 @@ class EmptyBelt:
         )
         np.copyto(belt, depth, where=settled)
         self._steady |= settled
-        self._frames_to_settle -= 1
+        healing = self.is_settling and settled.mean() > _HEALING_SHARE
+        self._frames_to_settle = _SETTLING_FRAMES if healing else self._frames_to_settle - 1
 
 
 @dataclass(eq=False)

@@ -65,6 +65,10 @@ def correct(ledger: Ledger, record_id: str, revision: int, author: str, correcti
         if before.revision != revision:
             found = "void" if before.status == "void" else f"{before.quantity} {before.code or '(empty)'}"
             raise AlreadySettled(f"{before.settled_by} has settled this meanwhile, as {found}")
+        if before.is_by_a_person and (later := _photo_that_includes(connection, before)):
+            raise InputError(
+                f"the total of a later photo includes this count; correct record {later[:8]} instead"
+            )
         after = replace(before, status="void", revision=revision + 1, settled_by=name_of("author", author))
         if not correction.void:
             after = _confirmed(after, correction, before.status == "manual_check" and before.kind in LOOKS)
@@ -105,6 +109,15 @@ def _earlier_pieces(connection: Connection, photo: Entry, choice: str) -> int:
             raise InputError(f"{said}; choose whether this photo replaces that count or adds to it")
         return (earlier.quantity or 0) * (choice == "add")
     return 0
+
+
+def _photo_that_includes(connection: Connection, count: Entry) -> str | None:
+    same = COLUMNS.location == count.location, COLUMNS.code == count.code, COLUMNS.status == "confirmed"
+    soon_after = COLUMNS.at_ns.between(count.at_ns + 1, count.at_ns + DAY_NS // 2)
+    for photo in entries.find(connection, *same, COLUMNS.kind == "photo", soon_after)[:1]:
+        if count.kind in LOOKS and entries.corrections_of(connection, photo.id)[-1]["added_to"]:
+            return photo.id
+    return None
 
 
 def _checked(entry: Entry) -> Entry:

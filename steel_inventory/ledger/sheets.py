@@ -66,9 +66,17 @@ def _table(lines: Lines, layout: Layout, cells_cannot_spill: bool) -> list[Row] 
     if len(body) > MAX_ROWS:
         raise InputError(f"more than {MAX_ROWS} rows")
     for column in layout.words.keys() - columns.keys():
-        for index in set(range(max((len(line) for _, line in body), default=0))) - set(columns.values()):
+        for index in sorted(
+            set(range(max((len(line) for _, line in body), default=0))) - set(columns.values())
+        ):
             filled = [_plain(str(line[index])) for _, line in body if index < len(line) and line[index]]
+            name = str(header[index]) if index < len(header) else ""
             if 2 * sum(word in layout.words[column] for word in filled) > len(filled):
+                if column in columns or re.search("weight|gewicht|poids|price|volume", name, re.IGNORECASE):
+                    raise InputError(
+                        f"row {number}: '{name}' may not be the quantity's {column}; "
+                        f"name the right one '{column}', or remove it"
+                    )
                 columns[column] = index
 
     rows = []

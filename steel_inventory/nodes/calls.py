@@ -70,8 +70,12 @@ class Caller:
         return bool(self._client.service_is_ready())
 
     def __call__(self, request: Any) -> Any:
-        with self._in_flight:
+        if not self._in_flight.acquire(timeout=self._timeout_sec):
+            raise DeviceError(f"{self.name} is still busy with earlier calls; check that its node runs")
+        try:
             return self._call(request)
+        finally:
+            self._in_flight.release()
 
     def _call(self, request: Any) -> Any:
         deadline = time.monotonic() + self._timeout_sec

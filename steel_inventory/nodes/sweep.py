@@ -64,21 +64,25 @@ class SweepNode(RigNode):
             if time.monotonic() < self._promised_until or self._busy.locked() or self.stopping.is_set():
                 self.get_logger().warning(f"the goal for {goal.location} was rejected: the rig is busy")
                 return GoalResponse.REJECT
-            # Not `_busy` itself: rclpy never runs a goal whose client has gone before hearing of it.
-            self._promised_until = time.monotonic() + _GOAL_START_SEC
-            # Stored before the fleet hears of it. If that fails, so does the sweep, and it says why.
             with suppress(OSError):
                 if never_run := self._accepted:
-                    self.station.store.finish(Inspection.of(never_run, [], ["the goal's client went away"]))
+                    self.station.store.finish(
+                        lost := Inspection.of(never_run, [], ["the goal's client went away"])
+                    )
+                    self.station.on_inspection(lost)
+            # Stored before the fleet hears of it. If that fails, so does the sweep, and it says why.
             self._accepted = Subject("sweep", goal.location, time.time_ns())
             with suppress(OSError):
                 self.station.store.begin(self._accepted)
+            # Not `_busy` itself: rclpy never runs a goal whose client has gone before hearing of it.
+            self._promised_until = time.monotonic() + _GOAL_START_SEC
         return GoalResponse.ACCEPT
 
     def _execute(self, goal: Any) -> Any:
+        plan, subject = self.rig.plan, Subject("sweep", goal.request.location, time.time_ns())
         with self._accepting:
-            subject, self._accepted = self._accepted, None
-        plan, subject = self.rig.plan, subject or Subject("sweep", goal.request.location, time.time_ns())
+            if self._accepted and self._accepted.location == subject.location:
+                subject, self._accepted = self._accepted, None
 
         def why_stop() -> str:
             if goal.is_cancel_requested:

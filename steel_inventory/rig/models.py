@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import BeforeValidator
+from pydantic import ValidatorFunctionWrapHandler, WrapValidator
 
 from steel_inventory.classifying.vote import VoteSettings
-from steel_inventory.model_folder import folder_or_shipped
+from steel_inventory.model_folder import SHIPPED_MODELS
 from steel_inventory.runtime import RuntimeSettings
 from steel_inventory.validation import SettingsPath
 
@@ -24,8 +24,16 @@ class ClassifierSettings(VoteSettings, RuntimeSettings):
         return Classifier(model or self.model, vote=self, runtime=self)
 
 
+def _or_shipped(given: object, beside_the_file: ValidatorFunctionWrapHandler) -> Path:
+    folder: Path = beside_the_file(given)
+    shipped = SHIPPED_MODELS / str(given)
+    return (
+        shipped if not folder.exists() and shipped.parent == SHIPPED_MODELS and shipped.is_dir() else folder
+    )
+
+
 class CounterSettings(RuntimeSettings):
-    model: Annotated[SettingsPath, BeforeValidator(lambda name: folder_or_shipped(Path(name)))] | None = None
+    model: Annotated[SettingsPath, WrapValidator(_or_shipped)] | None = None
 
     def load(self) -> "BarCounter":
         from steel_inventory.counting.counter import BarCounter

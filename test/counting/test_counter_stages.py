@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from steel_inventory.counting import layout
 from steel_inventory.counting.area import CountingArea
+from steel_inventory.counting.card import Thresholds
 from steel_inventory.counting.clustering import Centres, cluster
 from steel_inventory.counting.doubts import assess
 from steel_inventory.counting.result import SHAPES, Bar, BarCount, Suspect
@@ -80,11 +83,31 @@ def test_bundles_get_their_counts_sizes_and_weights(counter):
         2,
         pytest.approx(8 * 6 * 2.466, abs=0.1),
     )
-    assert any("differ in bar size" in reason for reason in result.reasons)
+    assert any("differ in size" in reason for reason in result.reasons)
     nominal = assess(
         centres, Frame(FRAME.color), counter.card, CountingArea(length_m=1, size_mm=12), []
     ).bundles[0]
     assert (nominal.size_mm, nominal.weight_kg, nominal.weight_uncertainty_kg) == (None, 7.1, 0)
+
+
+def tubes(centres):
+    return replace(centres, shapes=np.roll(centres.shapes, SHAPES.index("round_tube"), axis=1))
+
+
+@pytest.mark.parametrize(
+    ("second", "reason"),
+    [
+        (row_of_bars([0.95] * 6, 500), None),
+        (row_of_bars([0.95] * 6, 500, 30.0), "differ in size"),
+        (row_of_bars([0.95] * 8, 320, 34.0), "differ in size"),
+        (tubes(row_of_bars([0.95] * 3, 314)), "unclear or mixed"),
+        (row_of_bars([0.39] * 6, 500), "may be hiding: 6"),
+    ],
+)
+def test_a_second_bundle_is_added_only_if_it_is_clearly_more_of_the_same(counter, second, reason):
+    card = counter.card.model_copy(update={"thresholds": Thresholds()})
+    result = assess(row_of_bars([0.95] * 11).joined(second), FRAME, card, CountingArea(shape="round"), [])
+    assert reason in result.reasons[0] if reason else (result.status, result.count) == ("counted", 17)
 
 
 def test_scoring_matches_one_to_one_within_half_a_bar():

@@ -92,6 +92,7 @@ def test_a_bad_row_is_named_and_nothing_is_imported(warehouse, row, message):
         ("location,item,quantity", "no rows"),
         ("location,item,qty,stock\nA,B,1,2", "'qty' and 'stock' could each be"),
         ("location,item code,item,qty\nA,B,C,1", "could each be the item"),
+        ("location,item,qty,Base UoM,Weight unit\nA,R12,100,pcs,kg", "'Weight unit' may not be"),
         (b"PK\x03\x04cut", "not an .xlsx"),
         (workbook(*[[["location", "item", "quantity"], ["A", "B", 1]]] * 2), "both hold"),
         (
@@ -100,7 +101,7 @@ def test_a_bad_row_is_named_and_nothing_is_imported(warehouse, row, message):
         ),
         (b" " * 20_000_001, "larger than 20 MB"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_that_is_no_book_is_refused(warehouse, content, message):
     with pytest.raises(InputError, match=message):

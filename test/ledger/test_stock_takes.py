@@ -293,6 +293,8 @@ def test_a_second_photo_of_a_location_replaces_or_adds_as_the_person_says(site):
         site.settle(second, "R12", 50, "A")
     site.settle(second, "R12", 50, "A", earlier_count="add")
     assert site.findings() == [("A", "R12", 100, 100, "agrees", True)]
+    with pytest.raises(InputError, match="includes this count"):
+        site.settle(site.now(first), void=True)
 
 
 def test_passages_show_beside_the_differences_that_they_may_explain(site):

@@ -4,7 +4,6 @@ import subprocess
 import pytest
 from action_msgs.msg import GoalStatus
 from sensor_msgs.msg import JointState
-from std_srvs.srv import Trigger
 
 from steel_inventory.devices.simulated.pictures import places
 from steel_inventory.msg import Stowed
@@ -104,7 +103,7 @@ def test_goals_cancels_faults_and_restarts(ros, small_rig, tmp_path):
     )
     assert "call the reset service" in fleet.sweep("A-01").reasons[0]
     assert not arm_is(0)
-    assert ros.call(Trigger, "sweep/reset").success
+    assert fleet.reset()
     ros.wait_for(lambda: beats[-1].stowed)
 
     start_sweep()
@@ -112,7 +111,7 @@ def test_goals_cancels_faults_and_restarts(ros, small_rig, tmp_path):
     ros.nodes.start(nodes[:1])
     ros.wait_for(lambda: "found out" in beats[-1].reason, "the restarted node to find the arm out")
     ros.wait_for(lambda: arm_is(1.2))
-    assert ros.call(Trigger, "sweep/reset").success
+    assert fleet.reset()
 
     fleet = Fleet(ros)
     ros.wait_for(lambda: ros.log.count("ready for goals") == 2)

@@ -4,6 +4,7 @@ from rclpy.action import ActionClient
 from rosbags.rosbag2 import Writer
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import String
+from std_srvs.srv import Trigger
 
 from steel_inventory.action import Sweep
 from steel_inventory.msg import Outcome
@@ -22,14 +23,19 @@ class Fleet:
     def __init__(self, ros, namespace=""):
         self._ros, self._namespace, self.feedback = ros, namespace, []
         self._client = ActionClient(ros.probe, Sweep, f"{namespace}/sweep")
+        self._resets = ros.probe.create_client(Trigger, f"{namespace}/sweep/reset")
         ros.wait_for(self._client.server_is_ready, "the sweep action")
 
     def send(self, location):
         self.feedback = feedback = []
-        sent = self._client.send_goal_async(
-            Sweep.Goal(location=location), lambda m: feedback.append(m.feedback)
+        goal = Sweep.Goal(location=location)
+        return self._ros.insist(
+            lambda: self._client.send_goal_async(goal, lambda m: feedback.append(m.feedback)),
+            "the goal's acceptance",
         )
-        return self._ros.result_of(sent, "the goal's acceptance")
+
+    def reset(self):
+        return self._ros.insist(lambda: self._resets.call_async(Trigger.Request()), "the reset").success
 
     def result(self, goal):
         return self._ros.result_of(goal.get_result_async(), "the sweep's result")

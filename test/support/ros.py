@@ -15,6 +15,7 @@ from steel_inventory.rig.processes import NodeProcesses
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE_SEC = 120.0
+_ASK_AGAIN_SEC = 8.0
 
 
 class Domain:
@@ -62,6 +63,20 @@ class Domain:
     def result_of(self, future, what="an answer"):
         self.wait_for(future.done, what)
         return future.result()
+
+    def insist(self, ask, what):
+        """For a node that has just been restarted: until DDS forgets the dead one, a request may go there."""
+        asked, last = [], 0.0
+
+        def ask_again():
+            nonlocal last
+            if time.monotonic() - last > _ASK_AGAIN_SEC:
+                last = time.monotonic()
+                asked.append(ask())
+
+        return self.wait_for(lambda: [future for future in asked if future.done()], what, ask_again)[
+            0
+        ].result()
 
     def call(self, kind, name, **fields):
         if name not in self._clients:
