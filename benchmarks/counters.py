@@ -98,7 +98,7 @@ def main() -> None:
         "--weights", type=Path, help="keep the trained baseline in this file, or take it from there"
     )
     args = parser.parse_args()
-    parts = (*hold_out_bundles(read_coco(args.training), seed=0), read_coco(args.test))
+    parts = (*hold_out_bundles(read_coco(args.training)), read_coco(args.test))
     training, held_out, test = ([(photo.read(), photo.bars) for photo in part] for part in parts)
 
     torch.set_num_threads(1)

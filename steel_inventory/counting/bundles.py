@@ -19,11 +19,11 @@ _OUTLINE_UNCERTAINTY = 0.1
 _RANGE_UNCERTAINTY_M = 0.01
 
 
-def local_gauges(centres: Centres) -> Array:
-    """The median of each bar and its neighbours, which a half-hidden end does not sway."""
+def local_median(centres: Centres, lengths: Array) -> Array:
+    """Over each bar and its neighbours, which a half-hidden end does not sway."""
     _, near = centres.tree.query(centres.xy, k=list(range(1, min(_NEIGHBOURS, len(centres)) + 1)))
-    gauges: Array = np.median(centres.gauges[near], axis=1)
-    return gauges
+    medians: Array = np.median(lengths[near], axis=1)
+    return medians
 
 
 def group(centres: Centres) -> Array:
@@ -41,7 +41,9 @@ def group(centres: Centres) -> Array:
         labels: Array = connected_components(links, directed=False)[1]
         return labels
 
-    roughly_alike = alike(centres.gauges, _ALIKE_WITHIN) & alike(local_gauges(centres), _ALIKE_WITHIN)
+    roughly_alike = alike(centres.gauges, _ALIKE_WITHIN) & alike(
+        local_median(centres, centres.gauges), _ALIKE_WITHIN
+    )
     linked = near & (roughly_alike | alike(centres.gauges, _SAME_WITHIN))
     labels = components(linked)
     # An odd bar or two join the bundle beside them, but do not tie two bundles together.
@@ -90,6 +92,5 @@ def weighed(bundle: Bundle, bars: Centres, length_m: float, nominal_size_mm: flo
 def ranges_of(centres: Centres, frame: Frame) -> Array:
     """Metres to each end, or NaN."""
     # A solid end is measured well inside its outline, clear of its neighbours; a tube has only its rim.
-    is_tube = np.char.endswith(np.array(SHAPES)[centres.shapes.argmax(axis=1)], "tube")
-    places = zip(centres.xy, centres.narrows * np.where(is_tube, 0.5, 0.25), strict=True)
+    places = zip(centres.xy, centres.narrows * np.where(centres.are_tubes, 0.5, 0.25), strict=True)
     return np.array([frame.range_at(x, y, radius) or np.nan for (x, y), radius in places])

@@ -39,6 +39,10 @@ class Centres:
         return gauges
 
     @property
+    def are_tubes(self) -> Array:
+        return np.char.endswith(np.array(SHAPES)[self.shapes.argmax(axis=1)], "tube")
+
+    @property
     def tree(self) -> cKDTree:
         return cKDTree(self.xy)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from steel_inventory.arrays import Color
+from steel_inventory.arrays import Array, Color
 from steel_inventory.counting import layout
 from steel_inventory.counting.area import MIN_BAR_PX, CountingArea
 from steel_inventory.counting.card import NETWORK_FILE, CounterCard
@@ -20,6 +20,8 @@ from steel_inventory.runtime import Network, RuntimeSettings
 
 _RESCALE_BEYOND = 1.2
 _MAX_SIZES = 3
+_PAINT_BLACK = 3
+_ON_THE_FACE = np.array([[0, 0], [-1, -1], [-1, 1], [1, -1], [1, 1]]) * 0.12  # in narrow sides
 _EVERYTHING = CountingArea()
 
 
@@ -80,7 +82,20 @@ class BarCounter:
         pixels = window.width * window.height
         zoom = min(layout.GAUGE_PX / max(gauge_px, MIN_BAR_PX), (layout.MAX_WORKING_PIXELS / pixels) ** 0.5)
         centres = self._detector.detect(photo[window.slices], zoom, turned_too=True)
-        return centres.mapped(np.ones(2), (window.x, window.y))
+        centres = centres.mapped(np.ones(2), (window.x, window.y))
+        return centres.where(~_painted_out(photo, centres))
+
+
+def _painted_out(photo: Color, centres: Centres) -> Array:
+    """People hide a neighbour's bars with a round black brush, whose dabs look like ends in shadow."""
+    x, y = (
+        (centres.xy[:, None] + _ON_THE_FACE * centres.narrows[:, None, None]).astype(int).transpose(2, 0, 1)
+    )
+    brightest = photo[y.clip(0, len(photo) - 1), x.clip(0, photo.shape[1] - 1)].max(axis=(1, 2), initial=0)
+    believed = centres.where(centres.scores > 0.5)
+    bores_are_black = 2 * believed.are_tubes.sum() > len(believed)
+    painted: Array = (brightest <= _PAINT_BLACK) & (not bores_are_black)
+    return painted
 
 
 def _unexplained(seen: Centres, centres: Centres, gauge_px: float) -> Centres:

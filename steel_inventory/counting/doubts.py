@@ -13,6 +13,7 @@ from steel_inventory.frames import Frame
 _FEW_BARS = 5
 _STRAY_BELOW = 3  # bars in a group that lies apart from a bundle
 _EDGE_WITHIN = 0.45  # in bar sizes, from the centre
+_OVERLAP_WITHIN = 0.8  # in narrow sides, between centres
 _ODD_SIZE_RATIO = 1.7
 _TWO_BUNDLES_FROM, _TWO_SIZES_FROM = (
     1.15,
@@ -42,7 +43,7 @@ def assess(
     found = [_bundle(bars, frame, area) for bars in members]
     odd_size = np.zeros(len(counted), bool)
     for number, ends in enumerate(members):
-        ratios = ends.gauges / bundles.local_gauges(ends)
+        ratios = ends.gauges / bundles.local_median(ends, ends.gauges)
         odd_size[numbers == number] = np.abs(np.log(ratios)) > np.log(_ODD_SIZE_RATIO)
     doubtful = (counted.scores < limits.sure) | odd_size | _strays(numbers)
     suspects = centres.where((centres.scores >= limits.suspect) & ~is_counted)
@@ -111,10 +112,16 @@ def _about_the_view(counted: Centres, members: list[Centres], picture: Region) -
     to_edge = np.minimum(counted.xy, [picture.width, picture.height] - counted.xy).min(axis=1)
     if (to_edge < _EDGE_WITHIN * counted.sizes).any():
         reasons.append("the bundle is cut by the picture's edge")
+    # Of real photos with overlapping ends and no other doubt, four in ten are off by a bar that hardly shows.
+    if (
+        np.ravel(counted.tree.query(counted.xy, k=[2])[0])
+        < _OVERLAP_WITHIN * bundles.local_median(counted, counted.narrows)
+    ).any():
+        reasons.append("ends overlap, so one may be hidden behind another")
     if len(members[0]) < _FEW_BARS:
         reasons.append(f"fewer than {_FEW_BARS} ends together, which other round things can mimic")
     gauges = [float(np.median(bars.gauges)) for bars in members if len(bars) >= _STRAY_BELOW]
-    small, large = np.quantile(bundles.local_gauges(members[0]), [0.1, 0.9])
+    small, large = np.quantile(bundles.local_median(members[0], members[0].gauges), [0.1, 0.9])
     if (gauges and max(gauges) > _TWO_BUNDLES_FROM * min(gauges)) or large > _TWO_SIZES_FROM * small:
         reasons.append("the bars differ in size, or lie at different distances")
     if gauges and min(gauges) < max(MIN_BAR_PX, layout.smallest_gauge_px(picture.width * picture.height)):

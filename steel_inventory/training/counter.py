@@ -42,7 +42,7 @@ def train_counter(
     parent, files = read_model(start_from, CounterCard) if start_from else (None, {})
     if start_from and start_from.resolve() == out.resolve():
         raise InputError("--out must be another folder than --from, so that the old model is kept")
-    training, held_out = _split(photos, recipe.seed, parent is not None)
+    training, held_out = _split(photos, parent is not None)
     unseen_without_bars = without_bars[::3]
     negatives = [path for path in without_bars if path not in unseen_without_bars]
     onnx_file = fit_counter(training, negatives, recipe, out / "checkpoints", files.get(NETWORK_FILE))
@@ -81,13 +81,13 @@ def train_counter(
 
 
 def _split(
-    photos: list[LabelledPhoto], seed: int, has_thresholds: bool
+    photos: list[LabelledPhoto], has_thresholds: bool
 ) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
     if photos and not any(len(photo.bars) for photo in photos):
         raise InputError("the photos have no labelled bars")
     if not photos or (has_thresholds and len({photo.bundle for photo in photos}) < _BUNDLES_TO_SPARE_ONE):
         return photos, []
-    parts = hold_out_bundles(photos, seed)
+    parts = hold_out_bundles(photos)
     if not all(any(len(photo.bars) for photo in part) for part in parts):
         raise InputError("training needs labelled bars in at least two bundles: one is held out")
     return parts
@@ -113,7 +113,7 @@ def choose_thresholds(counter: BarCounter, pictures: list[tuple[Color, Array]]) 
 
     # A few dozen errors make a jagged curve, so each counts softly.
     grid = np.arange(0.3, 0.61, 0.01)[:, None]
-    errors = np.tanh((grid - real) / 0.08).sum(axis=1) + np.tanh((false - grid) / 0.08).sum(axis=1)
+    errors = np.tanh((grid - real) / 0.05).sum(axis=1) + np.tanh((false - grid) / 0.05).sum(axis=1)
     counted = float(grid[errors.argmin(), 0])
     scores, marks = np.sort(real + false), _MARKS_PER_BAR * len(real)
     rings = scores[scores < counted][::-1][: round(marks * _SHARE_OF_RINGS)]

@@ -33,11 +33,9 @@ class CounterRecipe:
     seed: int
 
 
-def hold_out_bundles(
-    photos: list[LabelledPhoto], seed: int
-) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
-    """Photos to train on, and those of one bundle in eight to choose thresholds on."""
-    bundles = np.random.default_rng(seed).permutation(sorted({photo.bundle for photo in photos}))
+def hold_out_bundles(photos: list[LabelledPhoto]) -> tuple[list[LabelledPhoto], list[LabelledPhoto]]:
+    """One bundle in eight is for the thresholds: with any seed the same, or fine-tuning would train on it."""
+    bundles = np.random.default_rng(0).permutation(sorted({photo.bundle for photo in photos}))
     held_out = set(bundles[::8])
     return [p for p in photos if p.bundle not in held_out], [p for p in photos if p.bundle in held_out]
 

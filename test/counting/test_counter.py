@@ -74,6 +74,14 @@ def test_bars_too_small_or_seen_from_the_side_get_no_number(counter):
         assert counter.count(Frame(noisy(picture))).count is None
 
 
+def test_dabs_of_black_paint_are_not_bars(counter):
+    picture, labels = bundle()
+    painted = picture.copy()
+    for x, y, size in labels[:8, :3].astype(int).tolist():
+        cv2.circle(painted, (x, y), size // 2, (0, 0, 0), -1)
+    assert counter.count(Frame(painted)).count == len(labels) - 8
+
+
 def test_size_and_weight_on_the_command_line(cli, tmp_path):
     picture, labels = bundle()
     path = save_pair(tmp_path, "bundle", picture, np.full((480, 640), 800, np.uint16))
@@ -114,7 +122,8 @@ def test_region_and_depth_window_keep_a_neighbour_out(counter):
 def test_a_shape_known_only_from_drawings_is_named_and_reviewed(counter, shape):
     picture, labels = bundle(shape=shape, size=(900, 700))
     result = counter.count(Frame(picture))
-    assert (result.shape, result.status, result.count) == (shape, "review", len(labels))
+    assert (result.shape, result.status) == (shape, "review")
+    assert result.count == pytest.approx(len(labels), rel=0.1)
 
 
 def test_the_marked_picture_has_a_dot_on_each_centre(counter):

@@ -100,6 +100,7 @@ def tubes(centres):
         (row_of_bars([0.95] * 6, 500), None),
         (row_of_bars([0.95] * 6, 500, 30.0), "differ in size"),
         (row_of_bars([0.95] * 8, 320, 34.0), "differ in size"),
+        (row_of_bars([0.95], 305), "ends overlap"),
         (tubes(row_of_bars([0.95] * 3, 314)), "unclear or mixed"),
         (row_of_bars([0.39] * 6, 500), "may be hiding: 6"),
     ],
