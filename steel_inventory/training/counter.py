@@ -25,6 +25,7 @@ from steel_inventory.training.counter_fitting import CounterRecipe, fit_counter,
 _MARKS_PER_BAR = 0.03
 _SHARE_OF_RINGS = 0.7  # of the marks: most errors are bars that were missed
 _MIN_DOUBT_BAND = 0.1
+_DRAWINGS_A_SHAPE = 6
 _BARS_FOR_THRESHOLDS = 1000
 _BUNDLES_TO_SPARE_ONE = 4
 _BARS_TO_KNOW_A_SHAPE = 200
@@ -97,8 +98,9 @@ def _scores(counter: BarCounter, pictures: Iterable[tuple[Color, Array]]) -> Jso
     return dict(summarise([score_photo(counter.count(Frame(color)), bars) for color, bars in pictures]))
 
 
-def choose_thresholds(counter: BarCounter, pictures: list[tuple[Color, Array]]) -> Thresholds:
-    """Count where the errors are fewest, and spend a fixed share of marks on the scores nearest to that."""
+def _scores_of_real_and_false(
+    counter: BarCounter, pictures: Iterable[tuple[Color, Array]]
+) -> tuple[list[float], list[float]]:
     real: list[float] = []
     false: list[float] = []
     for color, labels in tqdm(pictures, "thresholds"):
@@ -110,11 +112,22 @@ def choose_thresholds(counter: BarCounter, pictures: list[tuple[Color, Array]]) 
             labels = np.delete(labels, bars, axis=0)
             real += tier.scores[markers].tolist()
             false += np.delete(tier.scores, markers).tolist()
+    return real, false
+
+
+def choose_thresholds(counter: BarCounter, pictures: list[tuple[Color, Array]]) -> Thresholds:
+    """Count where the errors over all shapes are fewest, and spend a share of marks on the nearest scores."""
+    real, false = _scores_of_real_and_false(counter, pictures)
+    drawn = (each for shape in SHAPES for each in drawn_bundles(shape, _DRAWINGS_A_SHAPE, FOR_THRESHOLDS))
+    more_real, more_false = _scores_of_real_and_false(counter, drawn)
 
     # A few dozen errors make a jagged curve, so each counts softly.
     grid = np.arange(0.3, 0.61, 0.01)[:, None]
-    errors = np.tanh((grid - real) / 0.05).sum(axis=1) + np.tanh((false - grid) / 0.05).sum(axis=1)
-    counted = float(grid[errors.argmin(), 0])
+    missed, invented = (
+        np.tanh((grid - (real + more_real)) / 0.05),
+        np.tanh(((false + more_false) - grid) / 0.05),
+    )
+    counted = float(grid[(missed.sum(axis=1) + invented.sum(axis=1)).argmin(), 0])
     scores, marks = np.sort(real + false), _MARKS_PER_BAR * len(real)
     rings = scores[scores < counted][::-1][: round(marks * _SHARE_OF_RINGS)]
     crosses = scores[scores >= counted][: round(marks * (1 - _SHARE_OF_RINGS))]
