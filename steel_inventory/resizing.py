@@ -6,6 +6,8 @@ from steel_inventory.arrays import Array
 
 
 def resize(image: Array, width: int, height: int) -> Array:
+    if image.shape[:2] == (1, 1):  # OpenCV 4.5.4 refuses it
+        return image.repeat(height, axis=0).repeat(width, axis=1)
     # Area averaging is several times faster by whole halves than by an arbitrary factor.
     while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
         half = (image.shape[1] // 2, image.shape[0] // 2)

@@ -1,4 +1,4 @@
-"""What must hold for any input. The examples are the same in every run."""
+"""What must hold for any input. The examples are seeded."""
 
 import tempfile
 from collections import Counter
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from steel_inventory.classifying.card import ClassifierCard
@@ -87,6 +87,7 @@ moves = st.lists(st.tuples(st.floats(-1, 1), st.integers(1, 60)), max_size=6)
 
 
 @settings(max_examples=300)
+@example([(0.25, 1.0), (0.25, 0.25), (0.25, 0.25)], [(1.0, 41), (-1.0, 5)])
 @given(st.lists(st.tuples(st.floats(0.1, 0.4), st.floats(0.25, 1)), min_size=1, max_size=4), moves)
 def test_whatever_the_belt_does_each_item_passes_once_on_balance(items, moves):
     ends = np.cumsum([length + gap for length, gap in items])

@@ -9,7 +9,7 @@ from steel_inventory.counting.detector import Detector
 
 # Between them these long sides bring any bar from 1/250 of the photo to most of it into the network's range.
 _ALWAYS_TRIED, _TRIED_WHILE_UNSURE = (200, 640), (72, 1400, 2400)
-_MAX_ZOOM = 2.0
+_MAX_ZOOM, _WORTH_THE_FINEST_FROM = 2.0, 2000
 _BELIEVED_SCORE = 0.5
 _ENOUGH_BARS = 8.0
 _TRUSTED_GAUGE_PX = (12.0, 2.2 * layout.GAUGE_PX)
@@ -23,6 +23,8 @@ def glance(detector: Detector, photo: Color) -> Centres:
     seen, zooms, trusted = Centres.none(), set(), 0.0
     for long_side in (*_ALWAYS_TRIED, *_TRIED_WHILE_UNSURE):
         zoom = min(long_side / max(photo.shape[:2]), _MAX_ZOOM)
+        if long_side > _WORTH_THE_FINEST_FROM > max(photo.shape[:2]):
+            break
         if zoom in zooms or (long_side in _TRIED_WHILE_UNSURE and trusted >= _ENOUGH_BARS):
             continue
         zooms.add(zoom)

@@ -109,6 +109,7 @@ class BeltTracker:
             if not tracks:
                 self._tracks.append(_Track(span, now, _end_of(span)))
             # A track that has just lost its own item must not take over a neighbour's.
+            tracks = [track for track in tracks if track.seen_at == max(each.seen_at for each in tracks)]
             for track in [t for t in tracks if _gap(span, t.span) <= 0] or tracks[:1]:
                 track.span, track.seen_at, track.sightings = span, now, track.sightings + 1
 
