@@ -22,13 +22,14 @@ setup(
             "models/*/*",
             "web/static/*",
             "web/templates/*",
-            "devices/simulated/scenes/*.json",
-            "devices/simulated/scenes/*/*",
+            "simulation/scenes/*.json",
+            "simulation/scenes/*/*",
         ]
     },
     install_requires=[
         "alembic>=1.13",
         "charset-normalizer>=3.3",
+        "cyclopts>=4",
         "filelock>=3.6",
         "flask>=3.1",
         "flask-limiter>=3.5",

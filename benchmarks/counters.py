@@ -15,17 +15,22 @@ import sa_cnn_dc
 import torch
 from tqdm import tqdm, trange
 
-from steel_inventory.arrays import Array, Color
-from steel_inventory.counting.counter import BarCounter
-from steel_inventory.counting.result import Bar, BarCount
-from steel_inventory.evaluation.coco import read_coco
-from steel_inventory.evaluation.counter_scores import score_photo, summarise
-from steel_inventory.frames import Frame
-from steel_inventory.model_folder import SHIPPED_MODELS
-from steel_inventory.resizing import rescale
-from steel_inventory.runtime import RuntimeSettings
-from steel_inventory.training.counter_fitting import hold_out_bundles
-from steel_inventory.training.counter_sources import Source, drawn_backgrounds, drawn_source, faces_in
+from steel_inventory.domain.arrays import Array, Color
+from steel_inventory.domain.bars import Bar, BarCount
+from steel_inventory.domain.frames import Frame
+from steel_inventory.imaging.resizing import rescale
+from steel_inventory.learning.evaluation.coco import read_coco
+from steel_inventory.learning.evaluation.counter_scores import score_photo, summarise
+from steel_inventory.learning.training.counter_fitting import hold_out_bundles
+from steel_inventory.learning.training.counter_sources import (
+    Source,
+    drawn_backgrounds,
+    drawn_source,
+    faces_in,
+)
+from steel_inventory.perception.bars.counter import BarCounter
+from steel_inventory.perception.model_folder import SHIPPED_MODELS
+from steel_inventory.perception.runtime import RuntimeSettings
 
 Picture = tuple[Color, Array]
 Method = Callable[[Color, Array], Array]  # the baselines are told the true size or density; ours is not

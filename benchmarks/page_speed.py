@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from steel_inventory.counting.counter import BarCounter
-from steel_inventory.ledger import schema, takes, users
-from steel_inventory.ledger.books import BookOptions, import_book
-from steel_inventory.ledger.database import Ledger
-from steel_inventory.ledger.entries import Entry
-from steel_inventory.ledger.values import DAY_NS
+from steel_inventory.domain.values import DAY_NS
+from steel_inventory.ledger.accounts import users
+from steel_inventory.ledger.importing.books import BookOptions, import_book
+from steel_inventory.ledger.reconciliation import stock_takes
+from steel_inventory.ledger.storage import schema
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.entries import Entry
+from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.web.app import create_app
 
 _LOCATIONS, _WEEKS, _PASSAGES = 2000, 35, 30_000
@@ -48,7 +50,7 @@ def fill(ledger: Ledger) -> None:
             [{"id": row["id"], "content": {"entry": row, "details": {}}} for row in rows],
         )
         connection.execute(schema.entries.insert(), rows)
-    takes.start(ledger, "This week", "clerk", now - 3 * DAY_NS, None, ())
+    stock_takes.start(ledger, "This week", "clerk", now - 3 * DAY_NS, None, ())
 
 
 def page(folder: Path) -> Iterator[tuple[str, str]]:

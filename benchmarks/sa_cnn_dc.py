@@ -15,10 +15,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
-from steel_inventory.arrays import Array, Color
-from steel_inventory.counting.result import SHAPES
-from steel_inventory.resizing import rescale, resize
-from steel_inventory.training.counter_sources import Source
+from steel_inventory.domain.arrays import Array, Color
+from steel_inventory.domain.bars import SHAPES
+from steel_inventory.imaging.resizing import rescale, resize
+from steel_inventory.learning.training.counter_sources import Source
 
 PATCH, STRIDE = 64, 4
 CLASSES = ("angle", "rectangular", "round", "square")

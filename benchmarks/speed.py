@@ -17,19 +17,19 @@ import cv2
 import numpy as np
 import page_speed
 
-from steel_inventory.classifying.classifier import Classifier
-from steel_inventory.counting.counter import BarCounter
 from steel_inventory.devices.image_messages import stamp_ns
-from steel_inventory.devices.simulated.pictures import exposed, measured, rendered
-from steel_inventory.frames import Frame
+from steel_inventory.domain.frames import Frame
+from steel_inventory.learning.synthetic.bundle_picture import draw_bundle
+from steel_inventory.learning.synthetic.clutter import draw_clutter
 from steel_inventory.msg import Inspection
 from steel_inventory.nodes.outputs import INSPECTIONS_QOS
-from steel_inventory.quality.brisque import brisque
-from steel_inventory.quality.gate import GateLimits, judge
-from steel_inventory.rig.graph import NodeSpec, replay_nodes
-from steel_inventory.runtime import RuntimeSettings
-from steel_inventory.synthetic.bundle_picture import draw_bundle
-from steel_inventory.synthetic.clutter import draw_clutter
+from steel_inventory.perception.bars.counter import BarCounter
+from steel_inventory.perception.items.classifier import Classifier
+from steel_inventory.perception.quality.brisque import brisque
+from steel_inventory.perception.quality.gate import GateLimits, judge
+from steel_inventory.perception.runtime import RuntimeSettings
+from steel_inventory.rigs.setup.graph import NodeSpec, replay_nodes
+from steel_inventory.simulation.pictures import exposed, measured, rendered
 from support.bags import camera_messages, write_bag
 from support.fleet import Fleet, simulate
 from support.rigs import domain, memory_mb, processes, start_rig

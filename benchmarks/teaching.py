@@ -11,12 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from steel_inventory.classifying.classifier import Classifier
-from steel_inventory.classifying.site_changes import MIN_CAPTURES, teach
-from steel_inventory.evaluation.captures import Capture, list_captures
-from steel_inventory.evaluation.classifier_report import table
-from steel_inventory.evaluation.classifier_scores import run_classifier, summarise
-from steel_inventory.model_folder import SHIPPED_MODELS
+from steel_inventory.learning.evaluation.captures import Capture, list_captures
+from steel_inventory.learning.evaluation.classifier_report import table
+from steel_inventory.learning.evaluation.classifier_scores import run_classifier, summarise
+from steel_inventory.perception.items.classifier import Classifier
+from steel_inventory.perception.items.site_changes import MIN_CAPTURES, teach
+from steel_inventory.perception.model_folder import SHIPPED_MODELS
 
 TAUGHT, TESTED_PER_SPECIMEN = 10, 30
 

@@ -10,12 +10,12 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from steel_inventory.devices.simulated.pictures import SCENES, Place
-from steel_inventory.synthetic.blender_process import BlenderProcess, find_blender
-from steel_inventory.synthetic.exr import read_passes
-from steel_inventory.synthetic.protocol import SURFACE_PASS
-from steel_inventory.synthetic.scenes.dice import Dice
-from steel_inventory.synthetic.sensor import Surface, sense_color, sense_depth
+from steel_inventory.learning.synthetic.blender_process import BlenderProcess, find_blender
+from steel_inventory.learning.synthetic.exr import read_passes
+from steel_inventory.learning.synthetic.protocol import SURFACE_PASS
+from steel_inventory.learning.synthetic.scenes.random_source import RandomSource
+from steel_inventory.learning.synthetic.sensor import Surface, sense_color, sense_depth
+from steel_inventory.simulation.pictures import SCENES, Place
 
 PALLET_SEEDS = {"bars": 4, "insulator": 1, "brace_band": 0, "empty": 1}
 BELT_SEEDS = {"empty": 0, "insulator": 2, "brace_band": 2, "unknown": 0}
@@ -39,13 +39,13 @@ def develop(raw: Path, out: Path) -> None:
     """Exposure and noise are evened out, since the simulation adds its own. The depth sensor's holes stay."""
     out.mkdir(parents=True, exist_ok=True)
     passes = read_passes(raw)
-    color = sense_color(np.dstack([passes[f"Combined.{channel}"] for channel in "RGB"]), Dice("lens"))[
-        ..., ::-1
-    ]
+    color = sense_color(
+        np.dstack([passes[f"Combined.{channel}"] for channel in "RGB"]), RandomSource("lens")
+    )[..., ::-1]
     color = cv2.convertScaleAbs(color, alpha=MEAN_GREY / color.mean())
     cv2.imwrite(str(out / f"{raw.stem}_color.webp"), color, [cv2.IMWRITE_WEBP_QUALITY, 82])
     surface = Surface(*(passes[f"{SURFACE_PASS}.{channel}"] for channel in "RGB"))
-    seen = sense_depth(passes["Depth.Z"], surface, Dice("laser")) > 0
+    seen = sense_depth(passes["Depth.Z"], surface, RandomSource("laser")) > 0
     depth = np.where(seen, np.round(passes["Depth.Z"].clip(0, 60) * 500) * 2, 0).astype(np.uint16)
     depth = cv2.resize(depth, (DEPTH_WIDTH, DEPTH_WIDTH * 9 // 16), interpolation=cv2.INTER_NEAREST)
     cv2.imwrite(str(out / f"{raw.stem}_depth.png"), depth, [cv2.IMWRITE_PNG_COMPRESSION, 9])

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from steel_inventory.cli.main import main
-from steel_inventory.counting.counter import BarCounter
-from steel_inventory.ledger.database import Ledger
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.perception.bars.counter import BarCounter
 from support.hardware import FAKE_SDK, Gardasoft, L515s
 from support.postgresql import PostgreSQL
 

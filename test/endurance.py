@@ -18,11 +18,11 @@ from sensor_msgs.msg import JointState
 from tqdm import tqdm
 
 from steel_inventory.devices.image_messages import stamp_ns
-from steel_inventory.devices.simulated.pictures import places
-from steel_inventory.ledger import entries, schema
-from steel_inventory.ledger.database import Ledger, set_setting
-from steel_inventory.ledger.forwarding import waiting
+from steel_inventory.ledger.storage import entries, schema
+from steel_inventory.ledger.storage.database import Ledger, set_setting
+from steel_inventory.ledger.storage.forwarding import waiting
 from steel_inventory.msg import Stowed
+from steel_inventory.simulation.pictures import places
 from support.fleet import Fleet, simulate
 from support.postgresql import PostgreSQL
 from support.rigs import domain, memory_mb, start_rig

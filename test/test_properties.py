@@ -10,15 +10,15 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from steel_inventory.classifying.card import ClassifierCard
-from steel_inventory.classifying.vote import Opinions, VoteSettings, decide
-from steel_inventory.frames import Frame
-from steel_inventory.inspection.belt import BeltTracker
-from steel_inventory.inspection.conclusion import conclude
-from steel_inventory.inspection.view import Finding, View
-from steel_inventory.ledger.database import Ledger
-from steel_inventory.model_folder import SHIPPED_MODELS, read_model
-from steel_inventory.quality.gate import GateLimits, judge
+from steel_inventory.domain.frames import Frame
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.perception.items.card import ClassifierCard
+from steel_inventory.perception.items.vote import Opinions, VoteSettings, decide
+from steel_inventory.perception.model_folder import SHIPPED_MODELS, read_model
+from steel_inventory.perception.quality.gate import GateLimits, judge
+from steel_inventory.rigs.belt import BeltTracker
+from steel_inventory.rigs.conclusion import conclude
+from steel_inventory.rigs.view import Finding, View
 from support.pictures import noisy, scene
 from support.results import seen
 from support.warehouse import Warehouse

@@ -53,7 +53,7 @@ def add_rig(parser: argparse.ArgumentParser) -> None:
 
 
 def model_folder(text: str) -> Path:
-    from steel_inventory.model_folder import folder_or_shipped
+    from steel_inventory.perception.model_folder import folder_or_shipped
 
     return folder_or_shipped(Path(text))
 

@@ -10,9 +10,9 @@ from typing import Any, TextIO
 
 from tqdm import tqdm
 
-from steel_inventory.errors import InputError
-from steel_inventory.files import MARKED_NAME
-from steel_inventory.photos import find_photos
+from steel_inventory.domain.errors import InputError
+from steel_inventory.imaging.encoding import MARKED_NAME
+from steel_inventory.imaging.photos import find_photos
 
 Row = dict[str, Any]
 

@@ -24,10 +24,10 @@ def add_parser(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from steel_inventory.cli.batch import Row, for_each_photo, with_reasons
-    from steel_inventory.counting.drawing import captioned
-    from steel_inventory.files import save_marked
-    from steel_inventory.photos import read_frame
-    from steel_inventory.rig.file import read_rig
+    from steel_inventory.imaging.encoding import save_marked
+    from steel_inventory.imaging.photos import read_frame
+    from steel_inventory.perception.bars.drawing import captioned
+    from steel_inventory.rigs.setup.file import read_rig
 
     classifier = read_rig(args.rig).classifier.load(args.model)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from steel_inventory.cli.arguments import Commands, add_command, add_json, add_model, add_out, positive_number
-from steel_inventory.counting.result import SHAPES, Region
+from steel_inventory.domain.bars import SHAPES, Region
 
 
 def add_parser(commands: Commands) -> None:
@@ -31,14 +31,15 @@ def add_parser(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from steel_inventory.cli.batch import Row, for_each_photo, with_reasons
-    from steel_inventory.counting.area import CountingArea
-    from steel_inventory.counting.counter import BarCounter
-    from steel_inventory.counting.drawing import draw_marks
-    from steel_inventory.errors import InputError
-    from steel_inventory.files import save_marked
-    from steel_inventory.frames import Frame, Intrinsics
-    from steel_inventory.photos import read_frame, read_photo
-    from steel_inventory.validation import validated
+    from steel_inventory.domain.counting_area import CountingArea
+    from steel_inventory.domain.errors import InputError
+    from steel_inventory.domain.frames import Frame
+    from steel_inventory.domain.lens import Intrinsics
+    from steel_inventory.domain.validation import validated
+    from steel_inventory.imaging.encoding import save_marked
+    from steel_inventory.imaging.photos import read_frame, read_photo
+    from steel_inventory.perception.bars.counter import BarCounter
+    from steel_inventory.perception.bars.drawing import draw_marks
 
     given = {"region": args.roi, "bar_size_px": args.bar_size, "shape": args.shape}
     area = validated(CountingArea, given | {"length_m": args.length, "size_mm": args.size_mm}, "count")

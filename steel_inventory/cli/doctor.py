@@ -19,7 +19,7 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from steel_inventory.rig.doctor import examine_rig
+    from steel_inventory.services.doctor import examine_rig
 
     failed = False
     for check in examine_rig(args.rig_file, args.out):

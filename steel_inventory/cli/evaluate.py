@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from steel_inventory.cli.arguments import Commands, add_command, add_json, add_model
-from steel_inventory.counting.result import SHAPES
+from steel_inventory.domain.bars import SHAPES
 
 _VARIANTS = ("grey", "recoloured", "rotated", "half_size", "cluttered")
 
@@ -43,12 +43,12 @@ def _counter(args: argparse.Namespace) -> int:
     import numpy as np
     from tqdm import tqdm
 
-    from steel_inventory.counting.counter import BarCounter
-    from steel_inventory.evaluation.coco import read_coco
-    from steel_inventory.evaluation.counter_scores import score_photo, summarise
-    from steel_inventory.evaluation.drawn_bundles import FOR_TESTS, drawn_bundles
-    from steel_inventory.evaluation.variants import varied
-    from steel_inventory.frames import Frame
+    from steel_inventory.domain.frames import Frame
+    from steel_inventory.learning.evaluation.coco import read_coco
+    from steel_inventory.learning.evaluation.counter_scores import score_photo, summarise
+    from steel_inventory.learning.evaluation.drawn_bundles import FOR_TESTS, drawn_bundles
+    from steel_inventory.learning.evaluation.variants import varied
+    from steel_inventory.perception.bars.counter import BarCounter
 
     counter = BarCounter.load(args.model)
     if args.drawn:
@@ -67,11 +67,11 @@ def _counter(args: argparse.Namespace) -> int:
 
 
 def _classifier(args: argparse.Namespace) -> int:
-    from steel_inventory.classifying.classifier import Classifier
-    from steel_inventory.classifying.site_changes import record_approvals
-    from steel_inventory.evaluation.captures import list_captures
-    from steel_inventory.evaluation.classifier_report import scores_as_markdown
-    from steel_inventory.evaluation.classifier_scores import judge_item, run_classifier, summarise
+    from steel_inventory.learning.evaluation.captures import list_captures
+    from steel_inventory.learning.evaluation.classifier_report import scores_as_markdown
+    from steel_inventory.learning.evaluation.classifier_scores import judge_item, run_classifier, summarise
+    from steel_inventory.perception.items.classifier import Classifier
+    from steel_inventory.perception.items.site_changes import record_approvals
 
     classifier = Classifier(args.model)
     outcomes = run_classifier(classifier, list_captures(args.data), brightness=0.1 if args.darkened else 1.0)

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from steel_inventory.cli.arguments import Commands, add_command, add_json, add_ledger, positive_number
-from steel_inventory.errors import InputError
+from steel_inventory.domain.errors import InputError
 
 
 def add_parser(commands: Commands) -> None:
@@ -32,9 +32,9 @@ def add_parser(commands: Commands) -> None:
 def _status(args: argparse.Namespace) -> None:
     from sqlalchemy import func, select
 
-    from steel_inventory.cli.tables import print_rows
-    from steel_inventory.ledger import evidence, forwarding, schema
-    from steel_inventory.ledger.database import Ledger, setting
+    from steel_inventory.ledger.storage import evidence, forwarding, schema
+    from steel_inventory.ledger.storage.database import Ledger, setting
+    from steel_inventory.services.tables import print_rows
 
     ledger = Ledger(args.ledger, create=False)
     with ledger.reading() as connection:
@@ -52,8 +52,8 @@ def _status(args: argparse.Namespace) -> None:
 
 
 def _create(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.backup import is_empty
-    from steel_inventory.ledger.database import Ledger, set_setting
+    from steel_inventory.ledger.storage.backup import is_empty
+    from steel_inventory.ledger.storage.database import Ledger, set_setting
 
     ledger = Ledger(args.ledger)
     with ledger.writing() as connection:
@@ -64,22 +64,22 @@ def _create(args: argparse.Namespace) -> None:
 
 
 def _backup(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.backup import back_up
-    from steel_inventory.ledger.database import Ledger
+    from steel_inventory.ledger.storage.backup import back_up
+    from steel_inventory.ledger.storage.database import Ledger
 
     print(f"{args.file}: {back_up(Ledger(args.ledger, create=False), args.file)} records", file=sys.stderr)
 
 
 def _restore(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.backup import restore
-    from steel_inventory.ledger.database import Ledger
+    from steel_inventory.ledger.storage.backup import restore
+    from steel_inventory.ledger.storage.database import Ledger
 
     print(f"{restore(args.file, Ledger(args.ledger))} records restored", file=sys.stderr)
 
 
 def _forward(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.database import Ledger, set_setting, setting
-    from steel_inventory.ledger.forwarding import forward
+    from steel_inventory.ledger.storage.database import Ledger, set_setting, setting
+    from steel_inventory.ledger.storage.forwarding import forward
 
     ledger = Ledger(args.ledger, create=False)
     with ledger.reading() as connection:
@@ -93,8 +93,8 @@ def _forward(args: argparse.Namespace) -> None:
 
 
 def _prune(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.database import Ledger, set_setting
-    from steel_inventory.ledger.evidence import prune
+    from steel_inventory.ledger.storage.database import Ledger, set_setting
+    from steel_inventory.ledger.storage.evidence import prune
 
     ledger = Ledger(args.ledger, create=False)
     if args.limit_gb:

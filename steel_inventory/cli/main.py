@@ -20,7 +20,7 @@ from steel_inventory.cli import (
     train,
     users,
 )
-from steel_inventory.errors import DeviceError, InputError
+from steel_inventory.domain.errors import DeviceError, InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -16,9 +16,9 @@ def add_parser(commands: Commands) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from steel_inventory.cli.batch import Row, for_each_photo, with_reasons
-    from steel_inventory.photos import read_photo
-    from steel_inventory.quality.gate import judge
-    from steel_inventory.rig.file import read_rig
+    from steel_inventory.imaging.photos import read_photo
+    from steel_inventory.perception.quality.gate import judge
+    from steel_inventory.rigs.setup.file import read_rig
 
     limits = read_rig(args.rig).gate
     if args.suggest:
@@ -37,9 +37,9 @@ def run(args: argparse.Namespace) -> int:
 def _suggest(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from steel_inventory.photos import find_photos, read_photo
-    from steel_inventory.quality.gate import GateLimits, judge
-    from steel_inventory.quality.suggestion import suggest_limits
+    from steel_inventory.imaging.photos import find_photos, read_photo
+    from steel_inventory.perception.quality.gate import GateLimits, judge
+    from steel_inventory.perception.quality.suggestion import suggest_limits
 
     photos = tqdm(find_photos(args.photos), unit="photo", delay=1, leave=False)
     limits = suggest_limits([judge(read_photo(path), GateLimits()) for path in photos])

@@ -22,10 +22,10 @@ def run(args: argparse.Namespace) -> int:
 
     from steel_inventory.cli.batch import print_line
     from steel_inventory.devices.bag import BagCamera
-    from steel_inventory.inspection.inspector import Inspector
-    from steel_inventory.inspection.replay import replay
-    from steel_inventory.inspection.report import describe, report
-    from steel_inventory.rig.file import read_rig
+    from steel_inventory.rigs.inspector import Inspector
+    from steel_inventory.rigs.replay import replay
+    from steel_inventory.rigs.report import describe, report
+    from steel_inventory.rigs.setup.file import read_rig
 
     rig = read_rig(args.rig)
     failed = False

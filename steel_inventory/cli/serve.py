@@ -8,7 +8,7 @@ import threading
 from typing import Any
 
 from steel_inventory.cli.arguments import Commands, add_command, add_ledger, add_model
-from steel_inventory.errors import InputError
+from steel_inventory.domain.errors import InputError
 
 
 def add_parser(commands: Commands) -> None:
@@ -33,11 +33,11 @@ def add_parser(commands: Commands) -> None:
 def run(args: argparse.Namespace) -> None:
     from waitress.server import create_server
 
-    from steel_inventory.counting.counter import BarCounter
-    from steel_inventory.ledger import users
-    from steel_inventory.ledger.database import Ledger
-    from steel_inventory.ledger.housekeeping import Housekeeping
-    from steel_inventory.runtime import RuntimeSettings
+    from steel_inventory.ledger.accounts import users
+    from steel_inventory.ledger.storage.database import Ledger
+    from steel_inventory.ledger.storage.housekeeping import Housekeeping
+    from steel_inventory.perception.bars.counter import BarCounter
+    from steel_inventory.perception.runtime import RuntimeSettings
     from steel_inventory.web.app import MAX_UPLOAD_BYTES, create_app
 
     if not 0 <= args.port <= 65535:

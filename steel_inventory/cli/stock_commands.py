@@ -9,19 +9,20 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from steel_inventory.cli.tables import print_rows
-from steel_inventory.errors import InputError
-from steel_inventory.files import new_file
-from steel_inventory.ledger import entries, exports, people, stock, values
-from steel_inventory.ledger import takes as stock_takes
-from steel_inventory.ledger.books import BookOptions, import_book, withdraw_book
-from steel_inventory.ledger.catalogue import Catalogue, import_catalogue
-from steel_inventory.ledger.cells import MAX_BYTES
-from steel_inventory.ledger.database import Ledger
-from steel_inventory.ledger.entries import COLUMNS, Entry
-from steel_inventory.ledger.expected import Expected
-from steel_inventory.ledger.labels import coco_files
-from steel_inventory.ledger.reviews import case_of, open_cases
+from steel_inventory.domain import values
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.files import new_file
+from steel_inventory.ledger.importing.books import BookOptions, import_book, withdraw_book
+from steel_inventory.ledger.importing.catalogue import Catalogue, import_catalogue
+from steel_inventory.ledger.importing.cells import MAX_BYTES
+from steel_inventory.ledger.reconciliation import exports, manual_entries, stock, stock_takes
+from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.reviews import case_of, open_cases
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.entries import COLUMNS, Entry
+from steel_inventory.services.confirmed_photos import coco_files
+from steel_inventory.services.tables import print_rows
 
 _DIFFERENCE_COLUMNS = (
     "location",
@@ -106,7 +107,9 @@ def enter(args: Namespace) -> None:
         code=args.item,
         quantity=args.quantity,
     )
-    print_rows([_row(people.enter(Ledger(args.ledger, create=False), entry, args.note, args.new))], args.json)
+    print_rows(
+        [_row(manual_entries.enter(Ledger(args.ledger, create=False), entry, args.note, args.new))], args.json
+    )
 
 
 def reviews(args: Namespace) -> None:
@@ -167,11 +170,12 @@ def settle(args: Namespace) -> None:
     code = case.code if args.item is None else args.item
     quantity = case.quantity if args.quantity is None else args.quantity
     at_ns = values.past_moment(None if args.at == "now" else args.at) if args.at else None
-    correction = people.Correction(
+    correction = manual_entries.Correction(
         code, quantity, args.location, args.direction, args.void, args.note, at_ns, args.new
     )
     print_rows(
-        [_row(people.correct(ledger, case.entry.id, case.entry.revision, args.by, correction))], args.json
+        [_row(manual_entries.correct(ledger, case.entry.id, case.entry.revision, args.by, correction))],
+        args.json,
     )
 
 

@@ -35,10 +35,10 @@ def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") 
 
 
 def run(args: argparse.Namespace) -> int:
-    from steel_inventory.synthetic.cad_files import CadFile
-    from steel_inventory.synthetic.generate import generate
-    from steel_inventory.synthetic.scenes.loads import BUILT_IN_ITEMS
-    from steel_inventory.synthetic.settings import USUAL_SAMPLES, Settings
+    from steel_inventory.learning.synthetic.cad_files import CadFile
+    from steel_inventory.learning.synthetic.generate import generate
+    from steel_inventory.learning.synthetic.scenes.loads import BUILT_IN_ITEMS
+    from steel_inventory.learning.synthetic.settings import USUAL_SAMPLES, Settings
 
     cad = tuple(CadFile.parse(text) for text in args.cad)
     named = BUILT_IN_ITEMS if args.items is None else [name.strip() for name in args.items.split(",")]

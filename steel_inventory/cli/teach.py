@@ -16,8 +16,8 @@ def add_parser(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from steel_inventory.classifying.site_changes import teach
-    from steel_inventory.photos import find_photos
+    from steel_inventory.imaging.photos import find_photos
+    from steel_inventory.perception.items.site_changes import teach
 
     captures = find_photos([args.captures])
     folder = teach(args.item, captures, args.model, args.replace)

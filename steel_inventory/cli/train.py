@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from steel_inventory.cli.arguments import Commands, add_command, model_folder, names, positive
-from steel_inventory.errors import InputError
+from steel_inventory.domain.errors import InputError
 
 _DEPTH_ENCODINGS = ("normals", "colormap")
 
@@ -71,10 +71,10 @@ def _require_torch() -> None:
 
 def _counter(args: argparse.Namespace) -> int:
     _require_torch()
-    from steel_inventory.evaluation.coco import read_coco
-    from steel_inventory.photos import find_photos
-    from steel_inventory.training.counter import train_counter
-    from steel_inventory.training.counter_fitting import CounterRecipe
+    from steel_inventory.imaging.photos import find_photos
+    from steel_inventory.learning.evaluation.coco import read_coco
+    from steel_inventory.learning.training.counter import train_counter
+    from steel_inventory.learning.training.counter_fitting import CounterRecipe
 
     without_bars = find_photos([args.no_bars]) if args.no_bars else []
     steps = args.steps or (500 if args.start_from else 24000)
@@ -90,7 +90,7 @@ def _counter(args: argparse.Namespace) -> int:
 
 def _classifier(args: argparse.Namespace) -> int:
     _require_torch()
-    from steel_inventory.training.classifier import ClassifierRecipe, train_classifier
+    from steel_inventory.learning.training.classifier import ClassifierRecipe, train_classifier
 
     recipe = ClassifierRecipe(
         color=args.color,

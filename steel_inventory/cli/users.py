@@ -5,7 +5,7 @@ import getpass
 import sys
 
 from steel_inventory.cli.arguments import Commands, add_command, add_ledger
-from steel_inventory.errors import InputError
+from steel_inventory.domain.errors import InputError
 
 
 def add_parser(commands: Commands) -> None:
@@ -23,8 +23,8 @@ def add_parser(commands: Commands) -> None:
 
 
 def _add(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger import users
-    from steel_inventory.ledger.database import Ledger
+    from steel_inventory.ledger.accounts import users
+    from steel_inventory.ledger.storage.database import Ledger
 
     password = getpass.getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
     if sys.stdin.isatty() and password != getpass.getpass("Again: "):
@@ -33,15 +33,15 @@ def _add(args: argparse.Namespace) -> None:
 
 
 def _remove(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger import users
-    from steel_inventory.ledger.database import Ledger
+    from steel_inventory.ledger.accounts import users
+    from steel_inventory.ledger.storage.database import Ledger
 
     users.remove(Ledger(args.ledger, create=False), args.name)
 
 
 def _list(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger import users
-    from steel_inventory.ledger.database import Ledger
+    from steel_inventory.ledger.accounts import users
+    from steel_inventory.ledger.storage.database import Ledger
 
     with Ledger(args.ledger, create=False).reading() as connection:
         sys.stdout.writelines(f"{name}\n" for name in users.names(connection))

@@ -13,8 +13,8 @@ from steel_inventory.devices.bag_topics import RECORDS_TOPIC, CameraTopics, find
 from steel_inventory.devices.camera import CameraSource
 from steel_inventory.devices.image_messages import color_from, depth_from, intrinsics_from, stamp_ns
 from steel_inventory.devices.pairing import Pairing
-from steel_inventory.errors import EndOfInput, InputError
-from steel_inventory.frames import Frame
+from steel_inventory.domain.errors import EndOfInput, InputError
+from steel_inventory.domain.frames import Frame
 
 
 class Bag:

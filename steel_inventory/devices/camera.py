@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from steel_inventory.arrays import Depth
 from steel_inventory.devices.health import Health
-from steel_inventory.errors import DeviceError
-from steel_inventory.frames import Frame
+from steel_inventory.domain.arrays import Depth
+from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.frames import Frame
 
 _PEEK_WIDTH = 160
 

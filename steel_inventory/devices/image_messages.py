@@ -6,10 +6,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from steel_inventory.arrays import Array, Color, Depth
 from steel_inventory.devices.rvl import decode_rvl
-from steel_inventory.errors import InputError
-from steel_inventory.frames import Intrinsics
+from steel_inventory.domain.arrays import Array, Color, Depth
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.lens import Intrinsics
 
 # Element type, channels, and the conversion to blue-green-red.
 COLOR_ENCODINGS: dict[str, tuple[str, int, int | None]] = {

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from steel_inventory.devices.camera import CameraSource
-from steel_inventory.errors import EndOfInput
-from steel_inventory.frames import Frame
-from steel_inventory.photos import find_photos, read_frame
+from steel_inventory.domain.errors import EndOfInput
+from steel_inventory.domain.frames import Frame
+from steel_inventory.imaging.photos import find_photos, read_frame
 
 
 class PhotoCamera(CameraSource):

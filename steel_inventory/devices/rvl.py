@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from steel_inventory.arrays import Array, Depth
-from steel_inventory.errors import InputError
-from steel_inventory.photos import MAX_PIXELS
+from steel_inventory.domain.arrays import Array, Depth
+from steel_inventory.domain.errors import InputError
+from steel_inventory.imaging.photos import MAX_PIXELS
 
 
 def decode_rvl(payload: Array) -> Depth:

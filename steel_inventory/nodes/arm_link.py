@@ -9,9 +9,9 @@ from std_msgs.msg import Bool
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from steel_inventory.devices.image_messages import stamp_ns
-from steel_inventory.inspection.arm import Arm, ArmSettings
 from steel_inventory.msg import Stowed
 from steel_inventory.nodes.base import InventoryNode
+from steel_inventory.rigs.arm import Arm, ArmSettings
 
 
 def connect_arm(node: InventoryNode, settings: ArmSettings) -> Arm:

@@ -5,9 +5,9 @@ from typing import Any
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import MarkerArray
 
-from steel_inventory.counting.area import CountingArea
-from steel_inventory.counting.drawing import draw_marks
-from steel_inventory.frames import Frame
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.validation import validated
 from steel_inventory.msg import BarCount
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
@@ -15,10 +15,10 @@ from steel_inventory.nodes.following import follow_topics
 from steel_inventory.nodes.frame_messages import frame_from, image_message
 from steel_inventory.nodes.markers import bar_markers
 from steel_inventory.nodes.result_messages import count_message
-from steel_inventory.rig.cameras import ImageTopics
-from steel_inventory.rig.models import CounterSettings
+from steel_inventory.perception.bars.drawing import draw_marks
+from steel_inventory.rigs.setup.cameras import ImageTopics
+from steel_inventory.rigs.setup.models import CounterSettings
 from steel_inventory.srv import Count
-from steel_inventory.validation import validated
 
 
 class _Settings(CounterSettings, ImageTopics):

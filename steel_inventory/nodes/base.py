@@ -18,9 +18,9 @@ from rclpy.executors import MultiThreadedExecutor, SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
 
-from steel_inventory.errors import DeviceError, InputError
-from steel_inventory.rig.file import read_rig
-from steel_inventory.validation import RecordType, validated
+from steel_inventory.domain.errors import DeviceError, InputError
+from steel_inventory.domain.validation import ModelType, validated
+from steel_inventory.rigs.setup.file import read_rig
 
 _ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _TEARDOWN_SEC = 3
@@ -44,7 +44,7 @@ class InventoryNode(Node):
         rig_file = self._overrides.pop("rig_file", "")
         self.rig = read_rig(Path(rig_file) if rig_file else None)
 
-    def settings(self, record_type: type[RecordType], from_rig: dict[str, Any]) -> RecordType:
+    def settings(self, model_type: type[ModelType], from_rig: dict[str, Any]) -> ModelType:
         """The rig file's values with this node's parameters over them, shown as read-only parameters."""
         for name, value in self._overrides.items():
             *sections, key = name.split(".")
@@ -54,7 +54,7 @@ class InventoryNode(Node):
                     section[part] = {}
                 section = section[part]
             section[key] = value
-        settings = validated(record_type, from_rig, f"parameters of {self.get_name()}")
+        settings = validated(model_type, from_rig, f"parameters of {self.get_name()}")
         for name, value in _flattened(settings.model_dump(mode="json")):
             if not self.has_parameter(name):
                 self.declare_parameter(name, value)

@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from rclpy.qos import QoSProfile, qos_profile_services_default
 
-from steel_inventory.errors import DeviceError, EndOfInput, InputError
+from steel_inventory.domain.errors import DeviceError, EndOfInput, InputError
 from steel_inventory.msg import Outcome
 from steel_inventory.nodes.base import InventoryNode
 

@@ -8,15 +8,15 @@ import numpy as np
 
 from steel_inventory.devices.health import Health
 from steel_inventory.devices.realsense.settings import L515Settings
-from steel_inventory.errors import InputError
+from steel_inventory.domain.errors import InputError
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.diagnostics import publish_diagnostics
 from steel_inventory.nodes.frame_messages import header, image_message, view_message
 from steel_inventory.nodes.ros_sources import SimulatedCamera, TopicCamera
 from steel_inventory.nodes.transforms import publish_transforms
-from steel_inventory.rig.cameras import CameraSettings, TopicSource
-from steel_inventory.rig.sources import open_camera
+from steel_inventory.rigs.setup.cameras import CameraSettings, TopicSource
+from steel_inventory.rigs.setup.sources import open_camera
 from steel_inventory.srv import Grab, Peek
 
 _MAX_DELAY_SEC = 10.0

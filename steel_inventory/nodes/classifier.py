@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from steel_inventory.frames import Frame
+from steel_inventory.domain.frames import Frame
 from steel_inventory.msg import Classification
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.following import follow_topics
 from steel_inventory.nodes.frame_messages import frame_from
 from steel_inventory.nodes.result_messages import classification_message
-from steel_inventory.rig.cameras import ImageTopics
-from steel_inventory.rig.models import ClassifierSettings
+from steel_inventory.rigs.setup.cameras import ImageTopics
+from steel_inventory.rigs.setup.models import ClassifierSettings
 from steel_inventory.srv import Classify
 
 

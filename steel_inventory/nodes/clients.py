@@ -2,12 +2,13 @@
 
 import time
 
-from steel_inventory.arrays import Depth
-from steel_inventory.classifying.result import Classification
-from steel_inventory.counting.area import CountingArea
-from steel_inventory.counting.result import BarCount
 from steel_inventory.devices.image_messages import depth_from
-from steel_inventory.frames import Frame
+from steel_inventory.domain.arrays import Depth
+from steel_inventory.domain.bars import BarCount
+from steel_inventory.domain.classification import Classification
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.frames import Frame
+from steel_inventory.imaging.resizing import reduced
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.calls import Caller
 from steel_inventory.nodes.frame_messages import frame_from, view_message
@@ -44,7 +45,7 @@ class ClassifierClient:
         self.call = Caller(node, Classify, "classifier/classify", MODEL_TIMEOUT_SEC)
 
     def classify(self, frame: Frame) -> Classification:
-        return classification_from(self.call(Classify.Request(view=view_message(frame.reduced()))).result)
+        return classification_from(self.call(Classify.Request(view=view_message(reduced(frame)))).result)
 
 
 class CounterClient:

@@ -4,7 +4,7 @@ import threading
 
 from std_srvs.srv import Trigger
 
-from steel_inventory.errors import InputError
+from steel_inventory.domain.errors import InputError
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import Caller
 from steel_inventory.srv import Step

@@ -12,15 +12,15 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from steel_inventory.cli.tables import print_rows
-from steel_inventory.errors import DeviceError
-from steel_inventory.inspection.report import describe
-from steel_inventory.ledger.database import Ledger
+from steel_inventory.domain.errors import DeviceError
+from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.nodes.demo_fleet import take_stock
-from steel_inventory.rig.demo_report import save_overview, start_stock_take, table
-from steel_inventory.rig.file import PRACTICE_LEDGER
-from steel_inventory.rig.graph import replay_nodes, rig_nodes
-from steel_inventory.rig.processes import NodeProcesses
+from steel_inventory.nodes.processes import NodeProcesses
+from steel_inventory.rigs.report import describe
+from steel_inventory.rigs.setup.file import PRACTICE_LEDGER
+from steel_inventory.rigs.setup.graph import replay_nodes, rig_nodes
+from steel_inventory.services.demo_report import save_overview, start_stock_take, table
+from steel_inventory.services.tables import print_rows
 
 _RIG_FILE = Path(__file__).resolve().parents[2] / "config" / "sim_agv.yaml"
 

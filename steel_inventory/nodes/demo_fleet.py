@@ -10,10 +10,10 @@ from rclpy.signals import SignalHandlerOptions
 from tqdm import tqdm
 
 from steel_inventory.action import Sweep
-from steel_inventory.devices.simulated.pictures import places
-from steel_inventory.errors import DeviceError
+from steel_inventory.domain.errors import DeviceError
 from steel_inventory.msg import Stowed
-from steel_inventory.rig.processes import NodeProcesses
+from steel_inventory.nodes.processes import NodeProcesses
+from steel_inventory.simulation.pictures import places
 from steel_inventory.srv import Simulate
 
 _PATIENCE_SEC = 180.0

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable
 
-from steel_inventory.errors import DeviceError, InputError
-from steel_inventory.frames import Frame
+from steel_inventory.domain.errors import DeviceError, InputError
+from steel_inventory.domain.frames import Frame
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.pair_topics import PairTopics
-from steel_inventory.rig.cameras import ImageTopics
+from steel_inventory.rigs.setup.cameras import ImageTopics
 
 _SILENT_AFTER_SEC = 10.0
 

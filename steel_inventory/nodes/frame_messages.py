@@ -7,7 +7,6 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
-from steel_inventory.arrays import Array, Color
 from steel_inventory.devices.image_messages import (
     COLOR_ENCODINGS,
     color_from,
@@ -15,8 +14,9 @@ from steel_inventory.devices.image_messages import (
     intrinsics_from,
     stamp_ns,
 )
-from steel_inventory.errors import InputError
-from steel_inventory.frames import Frame
+from steel_inventory.domain.arrays import Array, Color
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.frames import Frame
 from steel_inventory.msg import View
 
 

@@ -7,14 +7,14 @@ from typing import Any
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Float64
 
-from steel_inventory.errors import DeviceError, InputError
-from steel_inventory.inspection.belt import BeltTracker, EmptyBelt
-from steel_inventory.inspection.gateway import Gateway
-from steel_inventory.inspection.photo_eye import PhotoEye
+from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.nodes.base import run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.result_messages import inspection_message
 from steel_inventory.nodes.rig_node import RigNode
+from steel_inventory.rigs.belt import BeltTracker, EmptyBelt
+from steel_inventory.rigs.gateway import Gateway
+from steel_inventory.rigs.photo_eye import PhotoEye
 from steel_inventory.srv import Inspect
 
 _EYE_SILENT_SEC = 3.0

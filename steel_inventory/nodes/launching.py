@@ -17,9 +17,9 @@ from launch.actions import (
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from steel_inventory.errors import InputError
-from steel_inventory.rig.file import read_rig
-from steel_inventory.rig.graph import NodeSpec, recorded_topics, replay_nodes, rig_nodes
+from steel_inventory.domain.errors import InputError
+from steel_inventory.rigs.setup.file import read_rig
+from steel_inventory.rigs.setup.graph import NodeSpec, recorded_topics, replay_nodes, rig_nodes
 
 _PACKAGE = "steel_inventory"
 _RETRACT_SEC = "60"  # launch's own 5 s would kill the sweep with the arm half out

@@ -8,13 +8,13 @@ from typing import Any
 
 from steel_inventory.devices.health import Health
 from steel_inventory.devices.lights.guard import Dimmer, switched_off_afterwards
-from steel_inventory.errors import DeviceError, InputError
-from steel_inventory.inspection.ports import Light
+from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.clients import LightClient
 from steel_inventory.nodes.diagnostics import publish_diagnostics
-from steel_inventory.rig.light import LightSettings
+from steel_inventory.rigs.ports import Light
+from steel_inventory.rigs.setup.light import LightSettings
 from steel_inventory.srv import SetLevel
 
 _CHECK_EVERY_SEC = 5.0

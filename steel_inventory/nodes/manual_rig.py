@@ -6,12 +6,12 @@ from typing import Any
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
 from std_srvs.srv import Trigger
 
-from steel_inventory.errors import DeviceError
-from steel_inventory.inspection.manual import ManualRig
+from steel_inventory.domain.errors import DeviceError
 from steel_inventory.nodes.base import run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.result_messages import inspection_message
 from steel_inventory.nodes.rig_node import RigNode
+from steel_inventory.rigs.manual import ManualRig
 from steel_inventory.srv import Step
 
 

@@ -7,10 +7,11 @@ from geometry_msgs.msg import Point, Vector3
 from std_msgs.msg import ColorRGBA
 from visualization_msgs.msg import Marker, MarkerArray
 
-from steel_inventory.counting.drawing import DOUBTFUL, SURE, SUSPECT
-from steel_inventory.counting.result import Bar, BarCount, Suspect
-from steel_inventory.frames import Frame, Intrinsics
+from steel_inventory.domain.bars import Bar, BarCount, Suspect
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.lens import Intrinsics
 from steel_inventory.nodes.frame_messages import header_of
+from steel_inventory.perception.bars.drawing import DOUBTFUL, SURE, SUSPECT
 
 
 def bar_markers(result: BarCount, frame: Frame) -> Any:

@@ -11,11 +11,11 @@ from std_msgs.msg import String
 
 from steel_inventory import msg
 from steel_inventory.devices.bag_topics import RECORDS_TOPIC
-from steel_inventory.inspection.report import as_row
-from steel_inventory.inspection.result import Inspection
-from steel_inventory.inspection.view import View
 from steel_inventory.nodes.frame_messages import camera_info, header_of, image_message
 from steel_inventory.nodes.result_messages import inspection_message
+from steel_inventory.rigs.report import as_row
+from steel_inventory.rigs.result import Inspection
+from steel_inventory.rigs.view import View
 
 INSPECTIONS_QOS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _PAIR_TOPICS = {

@@ -9,12 +9,12 @@ from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CameraInfo, Image
 
 from steel_inventory.devices.image_messages import stamp_ns
-from steel_inventory.errors import DeviceError, InputError
-from steel_inventory.frames import Frame
+from steel_inventory.domain.errors import DeviceError, InputError
+from steel_inventory.domain.frames import Frame
 from steel_inventory.msg import View
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.frame_messages import frame_from
-from steel_inventory.rig.cameras import ImageTopics
+from steel_inventory.rigs.setup.cameras import ImageTopics
 
 _QUEUE = 5
 

@@ -5,22 +5,22 @@ from contextlib import closing
 from dataclasses import replace
 
 from steel_inventory.devices.bag import Bag
-from steel_inventory.errors import DeviceError
-from steel_inventory.files import new_file
-from steel_inventory.inspection.inspector import Inspector
-from steel_inventory.inspection.replay import replay
-from steel_inventory.inspection.report import describe, report
+from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.files import new_file
+from steel_inventory.domain.validation import SettingsPath, StrictModel
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import wait_until_offered
 from steel_inventory.nodes.clients import MODEL_TIMEOUT_SEC, CameraClient, ClassifierClient, CounterClient
 from steel_inventory.nodes.outputs import Outputs
-from steel_inventory.quality.gate import GateLimits
-from steel_inventory.validation import Record, SettingsPath
+from steel_inventory.perception.quality.gate import GateLimits
+from steel_inventory.rigs.inspector import Inspector
+from steel_inventory.rigs.replay import replay
+from steel_inventory.rigs.report import describe, report
 
 _START_SEC = 120.0
 
 
-class _Settings(Record):
+class _Settings(StrictModel):
     gate: GateLimits
     out: SettingsPath | None = None  # for marked pictures and inspections.jsonl
     bag: SettingsPath | None = None  # the camera's, to read a rig's records from

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from steel_inventory import msg
-from steel_inventory.classifying.result import Classification
-from steel_inventory.counting.result import Bar, BarCount, Bundle, Region, Suspect
-from steel_inventory.frames import Frame
-from steel_inventory.inspection.result import Inspection
-from steel_inventory.inspection.view import Finding
+from steel_inventory.domain.bars import Bar, BarCount, Bundle, Region, Suspect
+from steel_inventory.domain.classification import Classification
+from steel_inventory.domain.frames import Frame
 from steel_inventory.nodes.frame_messages import header, header_of
-from steel_inventory.quality.gate import Verdict
+from steel_inventory.perception.quality.gate import Verdict
+from steel_inventory.rigs.result import Inspection
+from steel_inventory.rigs.view import Finding
 
 
 def count_message(result: BarCount, frame: Frame) -> Any:

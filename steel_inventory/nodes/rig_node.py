@@ -1,20 +1,20 @@
 """What the sweep, the gateway and the hand-placed frame share: a station made of other nodes."""
 
-from steel_inventory.counting.area import CountingArea
 from steel_inventory.devices.health import Health
-from steel_inventory.errors import InputError
-from steel_inventory.inspection.inspector import Inspector
-from steel_inventory.inspection.ledger_store import LedgerStore
-from steel_inventory.inspection.report import as_row, describe
-from steel_inventory.inspection.result import Inspection
-from steel_inventory.inspection.survey import Station
-from steel_inventory.ledger.housekeeping import Housekeeping
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.storage.housekeeping import Housekeeping
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.calls import wait_until_offered
 from steel_inventory.nodes.clients import CameraClient, ClassifierClient, CounterClient, LightClient
 from steel_inventory.nodes.diagnostics import publish_diagnostics
 from steel_inventory.nodes.outputs import Outputs
-from steel_inventory.rig.file import PRACTICE_LEDGER, Rig
+from steel_inventory.rigs.inspector import Inspector
+from steel_inventory.rigs.report import as_row, describe
+from steel_inventory.rigs.result import Inspection
+from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, Rig
+from steel_inventory.rigs.survey import Station
+from steel_inventory.services.ledger_store import LedgerStore
 
 _START_SEC = 60.0
 _TRANSPORT_SEC = 3.0

@@ -2,14 +2,14 @@
 
 import time
 
-from steel_inventory.arrays import Depth
 from steel_inventory.devices.camera import CameraSource
 from steel_inventory.devices.health import Health
-from steel_inventory.frames import Frame
+from steel_inventory.domain.arrays import Depth
+from steel_inventory.domain.frames import Frame
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.clients import CameraClient
 from steel_inventory.nodes.pair_topics import PairTopics
-from steel_inventory.rig.cameras import TopicSource
+from steel_inventory.rigs.setup.cameras import TopicSource
 
 _SILENT_AFTER_SEC = 3.0
 

@@ -8,11 +8,11 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64
 from trajectory_msgs.msg import JointTrajectory
 
-from steel_inventory.errors import InputError
+from steel_inventory.domain.errors import InputError
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.frame_messages import header, image_message, view_message
-from steel_inventory.rig.simulated_world import World
+from steel_inventory.simulation.world import World
 from steel_inventory.srv import Grab, Peek, SetLevel, Simulate
 
 _TICK_SEC = 0.025

@@ -10,13 +10,13 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup, ReentrantCallb
 from std_srvs.srv import Trigger
 
 from steel_inventory.action import Sweep
-from steel_inventory.errors import DeviceError
-from steel_inventory.inspection.result import Inspection, Subject
-from steel_inventory.inspection.sweep import sweep
+from steel_inventory.domain.errors import DeviceError
 from steel_inventory.nodes.arm_link import connect_arm
 from steel_inventory.nodes.base import run
 from steel_inventory.nodes.result_messages import inspection_message
 from steel_inventory.nodes.rig_node import RigNode
+from steel_inventory.rigs.result import Inspection, Subject
+from steel_inventory.rigs.sweep import sweep
 
 _REPLY_SEC = 0.3
 _GOAL_START_SEC = 5.0

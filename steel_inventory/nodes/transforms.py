@@ -7,7 +7,7 @@ from geometry_msgs.msg import Quaternion, Transform, TransformStamped, Vector3
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 
-from steel_inventory.rig.cameras import CameraSettings
+from steel_inventory.rigs.setup.cameras import CameraSettings
 
 _BODY_TO_OPTICAL_RPY = (-math.pi / 2, 0.0, -math.pi / 2)
 

@@ -19,9 +19,9 @@ from flask_limiter import Limiter
 from flask_limiter.util import get_remote_address
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 
-from steel_inventory.errors import InputError
-from steel_inventory.ledger import users
-from steel_inventory.ledger.values import tidy
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.values import tidy
+from steel_inventory.ledger.accounts import users
 from steel_inventory.web.context import ledger
 
 _OPEN_TO_ALL = ("static", "access.login", "access.first_account")

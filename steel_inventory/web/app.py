@@ -7,11 +7,11 @@ from flask import Flask, Response, abort, current_app, jsonify, render_template,
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 
-from steel_inventory.counting.counter import BarCounter
-from steel_inventory.errors import InputError
-from steel_inventory.ledger.database import Ledger, LedgerError, setting
-from steel_inventory.ledger.people import AlreadySettled
-from steel_inventory.ledger.users import cookie_secret
+from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.accounts.users import cookie_secret
+from steel_inventory.ledger.reconciliation.manual_entries import AlreadySettled
+from steel_inventory.ledger.storage.database import Ledger, LedgerError, setting
+from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.web import access, photos, records, reviews, stock, takes
 
 MAX_UPLOAD_BYTES = 40_000_000

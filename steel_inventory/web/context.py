@@ -8,8 +8,8 @@ from typing import Generic, TypeVar
 from flask import current_app, request
 from flask_login import current_user
 
-from steel_inventory.errors import InputError
-from steel_inventory.ledger.database import Ledger
+from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.storage.database import Ledger
 
 PAGE_ROWS = 100
 Item = TypeVar("Item")

@@ -10,19 +10,19 @@ from typing import Any
 
 from flask import Blueprint, current_app, redirect, render_template, request, send_file, url_for
 
-from steel_inventory.arrays import Color
-from steel_inventory.classifying.result import BARS
-from steel_inventory.counting.area import CountingArea
-from steel_inventory.errors import InputError
-from steel_inventory.files import from_jpeg, jpeg
-from steel_inventory.frames import Frame
-from steel_inventory.ledger import entries
-from steel_inventory.ledger.entries import COLUMNS, Entry
-from steel_inventory.ledger.labels import coco_files, counted_view
-from steel_inventory.ledger.values import DAY_NS
-from steel_inventory.photos import read_photo, taken_ns
-from steel_inventory.resizing import rescale
-from steel_inventory.validation import validated
+from steel_inventory.domain.arrays import Color
+from steel_inventory.domain.classification import BARS
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.validation import validated
+from steel_inventory.domain.values import DAY_NS
+from steel_inventory.imaging.encoding import from_jpeg, jpeg
+from steel_inventory.imaging.photos import read_photo, taken_ns
+from steel_inventory.imaging.resizing import rescale
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.entries import COLUMNS, Entry
+from steel_inventory.services.confirmed_photos import coco_files, counted_view
 from steel_inventory.web.context import author, ledger
 
 pages = Blueprint("photos", __name__)

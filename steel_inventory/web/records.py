@@ -7,17 +7,18 @@ from typing import Annotated, Any, Literal
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
 from pydantic import Field, Json
 
-from steel_inventory.counting.area import Shape
-from steel_inventory.counting.result import SHAPES
-from steel_inventory.files import from_jpeg, jpeg
-from steel_inventory.inspection.report import most_telling_view
-from steel_inventory.ledger import entries, people
-from steel_inventory.ledger.catalogue import Catalogue
-from steel_inventory.ledger.expected import Expected
-from steel_inventory.ledger.labels import counted_view
-from steel_inventory.ledger.reviews import case_of
-from steel_inventory.resizing import rescale
-from steel_inventory.validation import Record, validated
+from steel_inventory.domain.bars import SHAPES
+from steel_inventory.domain.counting_area import Shape
+from steel_inventory.domain.validation import StrictModel, validated
+from steel_inventory.imaging.encoding import from_jpeg, jpeg
+from steel_inventory.imaging.resizing import rescale
+from steel_inventory.ledger.importing.catalogue import Catalogue
+from steel_inventory.ledger.reconciliation import manual_entries
+from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.reviews import case_of
+from steel_inventory.ledger.storage import entries
+from steel_inventory.rigs.report import most_telling_view
+from steel_inventory.services.confirmed_photos import counted_view
 from steel_inventory.web.context import author, ledger, whole_number
 
 pages = Blueprint("records", __name__)
@@ -26,7 +27,7 @@ _Pixels = Annotated[float, Field(ge=0, le=20_000)]
 _Length = Annotated[float, Field(gt=0, le=20_000)]
 
 
-class _Marks(Record):
+class _Marks(StrictModel):
     markers: Json[list[tuple[_Pixels, _Pixels, _Length, _Length]]] | None = None
     shape: Shape | None = None
     earlier_count: Literal["replace", "add"] | None = None
@@ -75,7 +76,7 @@ def settle(record_id: str) -> Any:
     form = request.form
     marks = validated(_Marks, {name: form.get(name) or None for name in _Marks.model_fields}, "the markers")
     is_empty = form.get("verdict") == "empty"
-    correction = people.Correction(
+    correction = manual_entries.Correction(
         code=None if is_empty else form.get("item", "").strip() or None,
         quantity=0 if is_empty else whole_number("quantity"),
         location=form.get("location", "").strip(),
@@ -88,7 +89,7 @@ def settle(record_id: str) -> Any:
         markers=marks.markers if form.get("verdict", "confirm") == "confirm" else None,
         shape=marks.shape,
     )
-    entry = people.correct(ledger(), record_id, whole_number("revision") or 0, author(), correction)
+    entry = manual_entries.correct(ledger(), record_id, whole_number("revision") or 0, author(), correction)
     what = "empty" if entry.is_empty else f"{entry.quantity} × {entry.code}"
     flash(
         "The record no longer counts."

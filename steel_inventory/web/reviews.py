@@ -5,10 +5,11 @@ from typing import Any
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from sqlalchemy import select
 
-from steel_inventory.ledger import entries, people, schema
-from steel_inventory.ledger.catalogue import Catalogue
-from steel_inventory.ledger.expected import Expected
-from steel_inventory.ledger.reviews import case_of, open_cases
+from steel_inventory.ledger.importing.catalogue import Catalogue
+from steel_inventory.ledger.reconciliation import manual_entries
+from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.reviews import case_of, open_cases
+from steel_inventory.ledger.storage import entries, schema
 from steel_inventory.web.context import Page, author, ledger
 
 pages = Blueprint("reviews", __name__)
@@ -37,12 +38,12 @@ def confirm_agreeing() -> Any:
         expected, catalogue = Expected(connection), Catalogue.of(connection)
         cases = [case_of(entries.one(connection, record_id), expected, catalogue) for record_id in chosen]
     for case in (case for case in cases if case.agrees_with_the_book):
-        agreed = people.Correction(
+        agreed = manual_entries.Correction(
             case.code, case.quantity, note="confirmed with others, as agreeing with the book"
         )
         try:
-            people.correct(ledger(), case.entry.id, 0, author(), agreed)
-        except people.AlreadySettled:
+            manual_entries.correct(ledger(), case.entry.id, 0, author(), agreed)
+        except manual_entries.AlreadySettled:
             continue
         confirmed += 1
     left = f" {len(chosen) - confirmed} had changed meanwhile, and were left as they are." * (

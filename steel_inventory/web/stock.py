@@ -6,13 +6,15 @@ from typing import Any
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 
-from steel_inventory.errors import InputError
-from steel_inventory.ledger import entries, people, values
-from steel_inventory.ledger.books import BookOptions, import_book, withdraw_book
-from steel_inventory.ledger.catalogue import Catalogue, import_catalogue
-from steel_inventory.ledger.entries import COLUMNS, Entry
-from steel_inventory.ledger.expected import Expected
-from steel_inventory.ledger.stock import cautions, holdings, site_totals
+from steel_inventory.domain import values
+from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.importing.books import BookOptions, import_book, withdraw_book
+from steel_inventory.ledger.importing.catalogue import Catalogue, import_catalogue
+from steel_inventory.ledger.reconciliation import manual_entries
+from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.stock import cautions, holdings, site_totals
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 from steel_inventory.web.context import PAGE_ROWS, Page, author, ledger, page_number, whole_number
 
 pages = Blueprint("stock", __name__)
@@ -93,6 +95,6 @@ def enter() -> Any:
         quantity=whole_number("quantity"),
         id=values.name_of("form's id", form["id"]),
     )
-    entry = people.enter(ledger(), entry, form.get("note", ""), "new" in form)
+    entry = manual_entries.enter(ledger(), entry, form.get("note", ""), "new" in form)
     flash(f"Entered the {entry.kind}: {entry.quantity} {entry.code or '(empty)'}.")
     return redirect(url_for(".history", location=entry.location))

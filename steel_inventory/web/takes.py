@@ -7,7 +7,8 @@ from typing import Any
 
 from flask import Blueprint, flash, redirect, render_template, request, send_file, url_for
 
-from steel_inventory.ledger import exports, takes, values
+from steel_inventory.domain import values
+from steel_inventory.ledger.reconciliation import exports, stock_takes
 from steel_inventory.web.context import Page, author, ledger
 
 pages = Blueprint("takes", __name__)
@@ -16,9 +17,12 @@ pages = Blueprint("takes", __name__)
 @pages.get("/")
 def show() -> Any:
     with ledger().reading() as connection:
-        take = takes.find_take(connection, request.args.get("take"))
-        lines, late = takes.lines_of(connection, take), takes.arrived_after_signing(connection, take)
-        others = takes.every_take(connection)
+        take = stock_takes.find_take(connection, request.args.get("take"))
+        lines, late = (
+            stock_takes.lines_of(connection, take),
+            stock_takes.arrived_after_signing(connection, take),
+        )
+        others = stock_takes.every_take(connection)
     wanted = request.args.get("show", "differences")
     shown = {
         "all": lines,
@@ -31,7 +35,7 @@ def show() -> Any:
         take=take,
         others=others,
         late=late,
-        coverage=takes.Coverage.of(lines),
+        coverage=stock_takes.Coverage.of(lines),
         filters={name: len(each) for name, each in shown.items()} | Counter(line.finding for line in lines),
         wanted=wanted,
         page=Page.of(sorted(rows, key=lambda line: (-abs(line.difference or 0), line.finding == "not_seen"))),
@@ -45,13 +49,13 @@ def start() -> Any:
     starts_ns = values.moment(form["from"]) if form.get("from") else values.past_moment(None)
     ends_ns = values.moment(form["until"], end_of_day=True) if form.get("until") else None
     locations = [each for each in re.split(r"[\n,;]", form.get("locations", "")) if each.strip()]
-    take = takes.start(ledger(), form["name"], author(), starts_ns, ends_ns, locations)
+    take = stock_takes.start(ledger(), form["name"], author(), starts_ns, ends_ns, locations)
     return redirect(url_for(".show", take=take.name))
 
 
 @pages.post("/takes/sign")
 def sign() -> Any:
-    lines = takes.sign(ledger(), request.form["take"], author(), request.form["fingerprint"])
+    lines = stock_takes.sign(ledger(), request.form["take"], author(), request.form["fingerprint"])
     flash(f"Signed, with {sum(not line.final for line in lines)} of {len(lines)} lines unresolved.")
     return redirect(url_for(".show", take=request.form["take"]))
 
@@ -59,7 +63,7 @@ def sign() -> Any:
 @pages.get("/takes/export.<any(csv, xlsx):ending>")
 def export(ending: str) -> Any:
     with ledger().reading() as connection:
-        take = takes.find_take(connection, request.args.get("take"))
-        content = takes.export(connection, take, ending)
+        take = stock_takes.find_take(connection, request.args.get("take"))
+        content = stock_takes.export(connection, take, ending)
     name = f"{take.name or 'last 24 hours'}{'' if take.signed_ns else ' (not signed)'}.{ending}"
     return send_file(io.BytesIO(content), as_attachment=True, download_name=name)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from steel_inventory.photos import read_photo
+from steel_inventory.imaging.photos import read_photo
 from support.pictures import bundle, save_pair, scene
 
 PICTURE, LABELS = bundle()

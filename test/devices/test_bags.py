@@ -7,7 +7,7 @@ import pytest
 
 from steel_inventory.devices.bag import BagCamera
 from steel_inventory.devices.image_messages import color_from, depth_from
-from steel_inventory.errors import EndOfInput, InputError
+from steel_inventory.domain.errors import EndOfInput, InputError
 from support import bags
 from support.bags import camera_messages, write_bag
 

@@ -5,7 +5,7 @@ import pytest
 
 from steel_inventory.devices.realsense import camera as driver
 from steel_inventory.devices.realsense.settings import L515Settings
-from steel_inventory.errors import DeviceError
+from steel_inventory.domain.errors import DeviceError
 from support.hardware import eventually
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from steel_inventory.devices.lights.gardasoft import GardasoftLight
 from steel_inventory.devices.lights.pwm import PwmLight
-from steel_inventory.errors import DeviceError
+from steel_inventory.domain.errors import DeviceError
 from support.hardware import eventually, pwm_chip
 
 

@@ -4,9 +4,9 @@ import io
 import pytest
 from openpyxl import Workbook
 
-from steel_inventory.errors import InputError
-from steel_inventory.ledger.books import BookOptions, import_book
-from steel_inventory.ledger.database import Ledger
+from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.importing.books import BookOptions, import_book
+from steel_inventory.ledger.storage.database import Ledger
 from support.warehouse import Warehouse, hour
 
 STOCK = {("A-01", "R12"): 1250, ("Süd 2", "0042"): 18}

@@ -4,9 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from openpyxl import load_workbook
 
-from steel_inventory.errors import InputError
-from steel_inventory.ledger import entries, takes
-from steel_inventory.ledger.people import AlreadySettled
+from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.reconciliation import stock_takes
+from steel_inventory.ledger.reconciliation.manual_entries import AlreadySettled
+from steel_inventory.ledger.storage import entries
 from support.warehouse import Warehouse
 
 
@@ -38,7 +39,7 @@ def test_every_kind_of_difference(site):
         ("H", "R12", 50, None, "not_seen", False),
         ("I", "R12", 50, 0, "short", False),
     ]
-    assert takes.Coverage.of(site.lines()) == takes.Coverage(locations=9, seen=7, final=1)
+    assert stock_takes.Coverage.of(site.lines()) == stock_takes.Coverage(locations=9, seen=7, final=1)
     assert [case.entry.location for case in site.cases()][3:] == ["E", "C", "B"]
 
 
@@ -171,14 +172,14 @@ def test_signing_freezes_the_export_in_which_text_stays_text(site):
     site.book("=1+1,0042,5", "A,R12,50")
     site.sweep("A", 1, 50)
     with pytest.raises(InputError, match="changed while"):
-        takes.sign(site.ledger, "January", "controller", fingerprint="older")
-    takes.sign(site.ledger, "January", "controller")
+        stock_takes.sign(site.ledger, "January", "controller", fingerprint="older")
+    stock_takes.sign(site.ledger, "January", "controller")
 
     def frozen():
         with site.ledger.reading() as connection:
-            take = takes.find_take(connection, "January")
-            files = [takes.export(connection, take, ending) for ending in ("csv", "xlsx")]
-            return site.lines(), *files, takes.arrived_after_signing(connection, take)
+            take = stock_takes.find_take(connection, "January")
+            files = [stock_takes.export(connection, take, ending) for ending in ("csv", "xlsx")]
+            return site.lines(), *files, stock_takes.arrived_after_signing(connection, take)
 
     lines, csv, xlsx, _ = frozen()
     site.sweep("A", 2, 3)
@@ -192,7 +193,7 @@ def test_signing_freezes_the_export_in_which_text_stays_text(site):
         (5, "n"),
     ]
     with pytest.raises(InputError, match="controller signed January"):
-        takes.sign(site.ledger, "January", "another")
+        stock_takes.sign(site.ledger, "January", "another")
 
 
 def test_a_stock_take_on_the_command_line(ledger, cli, tmp_path):

@@ -12,25 +12,26 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
-from steel_inventory.errors import InputError
-from steel_inventory.inspection.ledger_store import LedgerStore
-from steel_inventory.inspection.result import Inspection, Subject
-from steel_inventory.ledger import entries, schema, takes
-from steel_inventory.ledger.backup import back_up, restore
-from steel_inventory.ledger.database import Ledger, LedgerError, set_setting
-from steel_inventory.ledger.evidence import prune
-from steel_inventory.ledger.forwarding import forward
-from steel_inventory.ledger.housekeeping import Housekeeping
+from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.reconciliation import stock_takes
+from steel_inventory.ledger.storage import entries, schema
+from steel_inventory.ledger.storage.backup import back_up, restore
+from steel_inventory.ledger.storage.database import Ledger, LedgerError, set_setting
+from steel_inventory.ledger.storage.evidence import prune
+from steel_inventory.ledger.storage.forwarding import forward
+from steel_inventory.ledger.storage.housekeeping import Housekeeping
+from steel_inventory.rigs.result import Inspection, Subject
+from steel_inventory.services.ledger_store import LedgerStore
 from support.warehouse import Warehouse
 
 RIG = """
 import resource, sys
 from pathlib import Path
-from steel_inventory.inspection.ledger_store import LedgerStore
-from steel_inventory.inspection.result import Inspection, Subject
-from steel_inventory.inspection.view import Finding, View
-from steel_inventory.frames import Frame
-from steel_inventory.quality.gate import GateLimits, judge
+from steel_inventory.services.ledger_store import LedgerStore
+from steel_inventory.rigs.result import Inspection, Subject
+from steel_inventory.rigs.view import Finding, View
+from steel_inventory.domain.frames import Frame
+from steel_inventory.perception.quality.gate import GateLimits, judge
 import numpy as np
 
 store = LedgerStore(Path(sys.argv[1]), "agv")
@@ -158,7 +159,7 @@ def test_the_oldest_settled_pictures_go_first(ledger):
     site.book("A,R12,5", "B,R12,5", "C,R12,5", "D,R12,5")
     site.take(ends=1.5)
     site.sweep("A", 1, 5, pictures=picture)
-    takes.sign(ledger, "January", "controller")
+    stock_takes.sign(ledger, "January", "controller")
     site.sweep("B", 2, 5, status="review", pictures=picture)
     site.sweep("C", 3, 4, pictures=picture)
     for at in (4, 5, 6):
@@ -174,7 +175,7 @@ def test_a_backup_restores_records_and_pictures_into_either_database(ledger, tmp
     site.book("A,R12,5")
     site.take()
     site.settle(site.sweep("A", 1, 4, pictures={"front.jpg": b"\0\xff"}), "R12", 5)
-    takes.sign(site.ledger, "January", "controller")
+    stock_takes.sign(site.ledger, "January", "controller")
     assert back_up(site.ledger, tmp_path / "first") == restore(tmp_path / "first", ledger) == 1
     back_up(ledger, tmp_path / "second")
     assert everything(Ledger(tmp_path / "second")) == everything(site.ledger)

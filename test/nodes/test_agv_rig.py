@@ -5,9 +5,9 @@ import pytest
 from action_msgs.msg import GoalStatus
 from sensor_msgs.msg import JointState
 
-from steel_inventory.devices.simulated.pictures import places
 from steel_inventory.msg import Stowed
-from steel_inventory.rig.graph import rig_nodes
+from steel_inventory.rigs.setup.graph import rig_nodes
+from steel_inventory.simulation.pictures import places
 from support.fleet import Fleet, Recorder, simulate
 from support.ros import ROOT
 from support.station import stored

@@ -7,15 +7,15 @@ from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import Image
 
 from steel_inventory.devices.image_messages import stamp_ns
-from steel_inventory.errors import DeviceError
-from steel_inventory.inspection.capture import CaptureSettings, capture
+from steel_inventory.domain.errors import DeviceError
 from steel_inventory.msg import Outcome
 from steel_inventory.nodes.clients import CameraClient
 from steel_inventory.nodes.frame_messages import frame_from, header, image_message
 from steel_inventory.nodes.transforms import camera_transforms
-from steel_inventory.quality.gate import GateLimits
-from steel_inventory.rig.cameras import CameraSettings
-from steel_inventory.rig.graph import NodeSpec
+from steel_inventory.perception.quality.gate import GateLimits
+from steel_inventory.rigs.capture import CaptureSettings, capture
+from steel_inventory.rigs.setup.cameras import CameraSettings
+from steel_inventory.rigs.setup.graph import NodeSpec
 from steel_inventory.srv import Grab, SetLevel
 from support.hardware import pwm_chip
 from support.pictures import toy_pair

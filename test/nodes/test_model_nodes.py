@@ -6,13 +6,14 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import MarkerArray
 
-from steel_inventory.classifying.classifier import Classifier
-from steel_inventory.classifying.vote import VoteSettings
 from steel_inventory.devices.image_messages import color_from, stamp_ns
-from steel_inventory.frames import Frame, Intrinsics
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.lens import Intrinsics
 from steel_inventory.msg import BarCount, Classification, Outcome, View
 from steel_inventory.nodes.frame_messages import frame_from, header, image_message, view_message
-from steel_inventory.rig.graph import NodeSpec
+from steel_inventory.perception.items.classifier import Classifier
+from steel_inventory.perception.items.vote import VoteSettings
+from steel_inventory.rigs.setup.graph import NodeSpec
 from steel_inventory.srv import Classify, Count
 from support.pictures import bundle, toy_pair
 

@@ -1,10 +1,10 @@
 import subprocess
 
-from steel_inventory.evaluation.captures import list_captures
+from steel_inventory.imaging.photos import read_frame
+from steel_inventory.learning.evaluation.captures import list_captures
 from steel_inventory.msg import Inspection, Outcome
 from steel_inventory.nodes.outputs import INSPECTIONS_QOS
-from steel_inventory.photos import read_frame
-from steel_inventory.rig.graph import rig_nodes
+from steel_inventory.rigs.setup.graph import rig_nodes
 from steel_inventory.srv import Inspect
 from support.fleet import Recorder, simulate
 from support.station import stored

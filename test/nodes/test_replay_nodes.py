@@ -8,10 +8,10 @@ import pytest
 from sensor_msgs.msg import Image
 
 from steel_inventory.devices.image_messages import color_from, depth_from, stamp_ns
+from steel_inventory.imaging.photos import read_frame
 from steel_inventory.msg import BarCount, Classification, Inspection
 from steel_inventory.nodes.outputs import INSPECTIONS_QOS
-from steel_inventory.photos import read_frame
-from steel_inventory.rig.graph import replay_nodes
+from steel_inventory.rigs.setup.graph import replay_nodes
 from support.bags import camera_messages, write_bag
 from support.pictures import bundle, scene
 from support.ros import ROOT

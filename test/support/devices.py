@@ -1,7 +1,7 @@
 """A camera and a strip that stand in for hardware."""
 
-from steel_inventory.errors import DeviceError
-from steel_inventory.frames import Frame
+from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.frames import Frame
 from support.pictures import scene
 
 

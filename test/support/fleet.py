@@ -8,7 +8,7 @@ from std_srvs.srv import Trigger
 
 from steel_inventory.action import Sweep
 from steel_inventory.msg import Outcome
-from steel_inventory.rig.graph import recorded_topics
+from steel_inventory.rigs.setup.graph import recorded_topics
 from steel_inventory.srv import Simulate
 from support.bags import STORE
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from steel_inventory.files import write_whole
+from steel_inventory.domain.files import write_whole
 
 FAKE_SDK = Path(__file__).parent / "fake_sdk"
 

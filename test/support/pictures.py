@@ -5,9 +5,9 @@ from functools import cache
 import cv2
 import numpy as np
 
-from steel_inventory.devices.simulated.pictures import rendered
-from steel_inventory.synthetic.bundle_picture import draw_bundle
-from steel_inventory.synthetic.clutter import draw_clutter
+from steel_inventory.learning.synthetic.bundle_picture import draw_bundle
+from steel_inventory.learning.synthetic.clutter import draw_clutter
+from steel_inventory.simulation.pictures import rendered
 
 
 def noisy(picture, sigma=3.0, seed=0):

@@ -1,7 +1,7 @@
 """Answers of the models, for tests of the logic that follows them."""
 
-from steel_inventory.classifying.result import Classification
-from steel_inventory.counting.result import Bar, BarCount
+from steel_inventory.domain.bars import Bar, BarCount
+from steel_inventory.domain.classification import Classification
 
 
 def seen(item, status="identified", probability=0.95):

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from steel_inventory.rig.graph import rig_nodes
+from steel_inventory.rigs.setup.graph import rig_nodes
 from support.ros import ROOT, Domain
 
 

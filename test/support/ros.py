@@ -11,7 +11,7 @@ import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
-from steel_inventory.rig.processes import NodeProcesses
+from steel_inventory.nodes.processes import NodeProcesses
 
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE_SEC = 120.0

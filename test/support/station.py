@@ -4,15 +4,15 @@ import threading
 import time
 from contextlib import closing
 
-from steel_inventory.counting.area import CountingArea
-from steel_inventory.inspection.arm import Arm, ArmSettings
-from steel_inventory.inspection.capture import CaptureSettings
-from steel_inventory.inspection.inspector import Inspector
-from steel_inventory.inspection.ledger_store import LedgerStore
-from steel_inventory.inspection.survey import Station
-from steel_inventory.ledger import entries
-from steel_inventory.ledger.database import Ledger
-from steel_inventory.quality.gate import GateLimits
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.perception.quality.gate import GateLimits
+from steel_inventory.rigs.arm import Arm, ArmSettings
+from steel_inventory.rigs.capture import CaptureSettings
+from steel_inventory.rigs.inspector import Inspector
+from steel_inventory.rigs.survey import Station
+from steel_inventory.services.ledger_store import LedgerStore
 from support.devices import LitCamera, Strip
 from support.results import counted, seen
 

@@ -2,12 +2,13 @@
 
 import time
 
-from steel_inventory.ledger import entries, people, takes
-from steel_inventory.ledger.books import BookOptions, import_book
-from steel_inventory.ledger.catalogue import import_catalogue
-from steel_inventory.ledger.entries import Entry
-from steel_inventory.ledger.reviews import open_cases
-from steel_inventory.ledger.stock import holdings
+from steel_inventory.ledger.importing.books import BookOptions, import_book
+from steel_inventory.ledger.importing.catalogue import import_catalogue
+from steel_inventory.ledger.reconciliation import manual_entries, stock_takes
+from steel_inventory.ledger.reconciliation.reviews import open_cases
+from steel_inventory.ledger.reconciliation.stock import holdings
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.entries import Entry
 
 _MORNING_NS = time.time_ns() - 48 * 3600 * 10**9
 CATALOGUE = """code,item,shape,size_mm,length_m,kg_per_piece,pieces_per_box,pieces_per_passage
@@ -54,17 +55,19 @@ class Warehouse:
 
     def enter(self, kind, at, location, code, quantity, to="", is_new=False):
         entry = Entry(kind, "clerk", "confirmed", hour(at), location, to, code=code, quantity=quantity)
-        return people.enter(self.ledger, entry, is_new=is_new)
+        return manual_entries.enter(self.ledger, entry, is_new=is_new)
 
     def settle(self, entry, *what, by="controller", **more):
-        return people.correct(self.ledger, entry.id, entry.revision, by, people.Correction(*what, **more))
+        return manual_entries.correct(
+            self.ledger, entry.id, entry.revision, by, manual_entries.Correction(*what, **more)
+        )
 
     def take(self, starts=0, ends=40, locations=(), name="January"):
-        takes.start(self.ledger, name, "controller", hour(starts), hour(ends), locations)
+        stock_takes.start(self.ledger, name, "controller", hour(starts), hour(ends), locations)
 
     def lines(self, name="January"):
         with self.ledger.reading() as connection:
-            return takes.lines_of(connection, takes.find_take(connection, name))
+            return stock_takes.lines_of(connection, stock_takes.find_take(connection, name))
 
     def findings(self):
         return [(a.location, a.item, a.expected, a.quantity, a.finding, a.final) for a in self.lines()]

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from steel_inventory.ledger.database import Ledger
+from steel_inventory.ledger.storage.database import Ledger
 from support.warehouse import Warehouse
 
 SCREENS = {

@@ -4,7 +4,8 @@ import re
 import pytest
 from PIL import ExifTags, Image
 
-from steel_inventory.ledger import entries, users
+from steel_inventory.ledger.accounts import users
+from steel_inventory.ledger.storage import entries
 from steel_inventory.web.app import MAX_UPLOAD_BYTES, create_app
 from support.pictures import bundle
 from support.warehouse import Warehouse

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 import pytest
 
-from steel_inventory.counting.result import Bar, Suspect
-from steel_inventory.evaluation.coco import read_coco
-from steel_inventory.files import jpeg
-from steel_inventory.ledger import entries
-from steel_inventory.ledger.entries import Entry
+from steel_inventory.domain.bars import Bar, Suspect
+from steel_inventory.imaging.encoding import jpeg
+from steel_inventory.learning.evaluation.coco import read_coco
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.entries import Entry
 from support.pictures import bundle
 from support.warehouse import hour
 

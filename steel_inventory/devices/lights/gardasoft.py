@@ -7,8 +7,8 @@ from typing import Literal
 import serial
 from pydantic import Field
 
-from steel_inventory.errors import DeviceError
-from steel_inventory.validation import Record, SettingsPath
+from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.validation import SettingsPath, StrictModel
 
 _REPLY_SEC = 1.0
 _ERRORS = {
@@ -22,7 +22,7 @@ _ERRORS = {
 }
 
 
-class GardasoftLight(Record):
+class GardasoftLight(StrictModel):
     type: Literal["gardasoft"]
     port: SettingsPath
     channel: int = Field(default=1, ge=1, le=8)

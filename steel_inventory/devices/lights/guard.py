@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from steel_inventory.devices.lights.gardasoft import GardasoftLight
 from steel_inventory.devices.lights.pwm import PwmLight
-from steel_inventory.errors import DeviceError
+from steel_inventory.domain.errors import DeviceError
 
 Dimmer = PwmLight | GardasoftLight
 _DISMISSED = b"off already"

@@ -7,13 +7,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from steel_inventory.errors import DeviceError
-from steel_inventory.validation import Record, SettingsPath
+from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.validation import SettingsPath, StrictModel
 
 _UDEV_SEC = 2.0
 
 
-class PwmLight(Record):
+class PwmLight(StrictModel):
     type: Literal["pwm"]
     chip: SettingsPath = Path("/sys/class/pwm/pwmchip0")
     channel: int = Field(default=0, ge=0)

@@ -5,7 +5,6 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from steel_inventory.arrays import Depth
 from steel_inventory.devices.camera import CameraSource
 from steel_inventory.devices.health import Health
 from steel_inventory.devices.realsense import faults
@@ -20,8 +19,9 @@ from steel_inventory.devices.realsense.sdk import (
 )
 from steel_inventory.devices.realsense.settings import L515Settings, RecordingSettings
 from steel_inventory.devices.realsense.start import start_l515, start_recording
-from steel_inventory.errors import DeviceError
-from steel_inventory.frames import Frame
+from steel_inventory.domain.arrays import Depth
+from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.frames import Frame
 
 STARTING = "starting"
 _POLL_SEC = 0.01

@@ -1,6 +1,6 @@
 """What a silent stream or a firmware notification means, and its cure."""
 
-from steel_inventory.errors import DeviceError
+from steel_inventory.domain.errors import DeviceError
 
 TRIGGER_ABSENT = "no depth while waiting for the external trigger; check its generator and the sync cable"
 UNPLUGGED = "it was unplugged or lost power; plug it in again and it restarts by itself"

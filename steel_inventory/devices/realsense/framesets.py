@@ -7,8 +7,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from steel_inventory.arrays import Depth
-from steel_inventory.frames import Frame, Intrinsics
+from steel_inventory.domain.arrays import Depth
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.lens import Intrinsics
 
 
 @dataclass

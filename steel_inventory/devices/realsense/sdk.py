@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from steel_inventory.errors import DeviceError
+from steel_inventory.domain.errors import DeviceError
 
 LAST_WITH_L515 = (2, 54, 2)
 _INSTALL = (

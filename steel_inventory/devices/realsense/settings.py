@@ -4,10 +4,10 @@ from typing import Literal
 
 from pydantic import Field
 
-from steel_inventory.validation import Record, SettingsPath
+from steel_inventory.domain.validation import SettingsPath, StrictModel
 
 
-class L515Settings(Record):
+class L515Settings(StrictModel):
     type: Literal["l515"]
     serial: str = Field(min_length=1)
     external_trigger: bool = False
@@ -24,7 +24,7 @@ class L515Settings(Record):
     stall_sec: float = Field(default=2.0, gt=0, le=30)  # a stream that is silent this long has failed
 
 
-class RecordingSettings(Record):
+class RecordingSettings(StrictModel):
     """A .bag file of the RealSense SDK, played in a loop."""
 
     type: Literal["realsense_recording"]

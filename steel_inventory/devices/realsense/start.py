@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from steel_inventory.devices.realsense.settings import L515Settings, RecordingSettings
-from steel_inventory.errors import DeviceError
+from steel_inventory.domain.errors import DeviceError
 
 
 def start_l515(

@@ -1,0 +1,1 @@
+"""Photos, depth, lenses, and fusing views."""

@@ -1,0 +1,1 @@
+"""Renders, training and scores. Blender imports this package too, so this file imports nothing."""

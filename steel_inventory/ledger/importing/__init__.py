@@ -1,0 +1,1 @@
+"""Reading the books and the catalogue from the files that warehouse systems export."""

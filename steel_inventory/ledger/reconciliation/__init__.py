@@ -1,0 +1,1 @@
+"""Comparing what was counted with what the books expect."""

@@ -1,0 +1,1 @@
+"""The database: its tables, records, pictures, backups and forwarding."""

@@ -1,0 +1,56 @@
+"""A backup is a SQLite ledger, whichever database it came from, with records and pictures of one moment."""
+
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import Connection, func, select
+
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.files import sync_folder
+from steel_inventory.ledger.storage import schema
+from steel_inventory.ledger.storage.database import Ledger, set_setting, setting
+
+_HOLDS_WORK = (schema.records, schema.books, schema.catalogues, schema.takes, schema.users, schema.started)
+
+
+def back_up(ledger: Ledger, file: Path) -> int:
+    if file.exists():
+        raise InputError(f"{file} exists; a backup replaces nothing")
+    if not file.parent.is_dir():
+        raise InputError(f"{file.parent} is not a folder")
+    with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup") as folder:
+        with closing(Ledger(Path(folder) / "partial")) as partial:
+            records = _copy(ledger, partial)
+        (Path(folder) / "partial").rename(file)
+    sync_folder(file.parent)
+    return records
+
+
+def restore(file: Path, ledger: Ledger) -> int:
+    with closing(Ledger(file, create=False)) as backup:
+        with backup.reading() as connection:
+            if is_empty(connection):
+                raise InputError(f"{file} holds nothing to restore")
+        return _copy(backup, ledger)
+
+
+def is_empty(connection: Connection) -> bool:
+    return not any(connection.execute(select(table).limit(1)).first() for table in _HOLDS_WORK)
+
+
+def _copy(source: Ledger, target: Ledger) -> int:
+    """All or nothing, and only into an empty ledger. Returns the number of records."""
+    with source.reading() as old, target.writing() as new:
+        if not is_empty(new):
+            raise InputError(f"{target.name} is not empty; restore into a new ledger")
+        new.execute(schema.settings.delete())
+        for table in schema.metadata.sorted_tables:
+            at_once = 20 if table in (schema.pictures, schema.sign_offs) else 1000
+            for rows in (
+                old.execute(select(table).execution_options(yield_per=at_once)).mappings().partitions()
+            ):
+                new.execute(table.insert(), [dict(row) for row in rows])
+        if not target.file and setting(new, "central"):
+            set_setting(new, "central", None)  # a rig's ledger, restored as the central one
+        return new.scalar(select(func.count()).select_from(schema.records)) or 0

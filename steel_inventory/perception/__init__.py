@@ -1,0 +1,1 @@
+"""What pictures show: their quality, the item, bars and pieces."""

@@ -1,0 +1,100 @@
+"""The soft vote of the two networks, and the decision that follows from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from steel_inventory.domain.arrays import Array
+from steel_inventory.domain.classification import UNKNOWN, Classification, ClassifyStatus
+from steel_inventory.domain.validation import StrictModel
+from steel_inventory.perception.items.card import ClassifierCard
+from steel_inventory.perception.items.gallery import USUAL_RADII, strangeness
+
+_FIRM = 0.8
+_UNUSUAL, _OUTSIDE_CATALOGUE = 1.1, 1.25  # in strangeness
+_NEARNESS_POWER = 10  # a taught item that is 15 % nearer than the next gets 80 %
+
+
+class VoteSettings(StrictModel):
+    color_weight: float | None = Field(default=None, ge=0, le=1)  # by default, the weight that training found
+    depth_weight: float | None = Field(default=None, ge=0, le=1)
+    min_probability: float = Field(default=0.7, ge=0.5, le=1)
+    min_valid_depth: float = Field(default=0.4, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _weights_sum_to_one(self) -> "VoteSettings":
+        weights = [weight for weight in (self.color_weight, self.depth_weight) if weight is not None]
+        if len(weights) == 2 and abs(sum(weights) - 1) > 1e-6:
+            raise ValueError("color_weight and depth_weight must sum to 1")
+        return self
+
+    def share_of_color(self, card: ClassifierCard) -> float:
+        if self.color_weight is not None:
+            return self.color_weight
+        return card.color.weight if self.depth_weight is None else 1 - self.depth_weight
+
+
+@dataclass(frozen=True)
+class Opinions:
+    color: Array  # a probability for each of the card's classes
+    depth: Array | None
+    distances: dict[str, Array]  # from `Gallery.distances`
+
+
+def soft_vote(color: Array, depth: Array | None, color_weight: float) -> Array:
+    return color if depth is None else color_weight * color + (1 - color_weight) * depth
+
+
+def decide(opinions: Opinions, card: ClassifierCard, settings: VoteSettings, real: bool) -> Classification:
+    """`real` is false for rendered and simulated pictures, for which no item needs an approval."""
+    blend = soft_vote(opinions.color, opinions.depth, settings.share_of_color(card))
+    strange = {
+        name: strangeness(opinions.distances[name], np.array([item.color_radius, item.depth_radius]))
+        for name, item in card.items.items()
+    }
+    probabilities = _with_taught_items(
+        dict(zip(card.classes, blend.tolist(), strict=True)), opinions, strange
+    )
+    item = max(probabilities, key=probabilities.__getitem__)
+
+    def result(status: ClassifyStatus, reasons: list[str]) -> Classification:
+        used_depth = opinions.depth is not None
+        notes = [] if used_depth else ["depth is missing or mostly invalid: judged on colour alone"]
+        rounded = {name: round(probability, 4) for name, probability in probabilities.items()}
+        named = None if status == "unknown" else item
+        return Classification(status, named, rounded, (*reasons, *notes), used_depth, card.model_hash)
+
+    if item == UNKNOWN:
+        return result("unknown", ["it looks like the things outside the catalogue"])
+    if strange[item] > _OUTSIDE_CATALOGUE:
+        return result("unknown", [f"it is unlike every known picture of the likeliest item, {item}"])
+
+    doubts = []
+    if item in card.classes and opinions.depth is not None:
+        by_color, by_depth = card.classes[opinions.color.argmax()], card.classes[opinions.depth.argmax()]
+        if by_color != by_depth and min(opinions.color.max(), opinions.depth.max()) >= _FIRM:
+            doubts.append(f"the networks disagree: colour says {by_color}, depth says {by_depth}")
+    if probabilities[item] < settings.min_probability:
+        doubts.append(f"{item} has a probability of only {probabilities[item]:.2f}")
+    if strange[item] > _UNUSUAL:
+        doubts.append(f"it looks unusual for {item}")
+    if real and not card.items[item].books_real_stock:
+        doubts.append(f"{item} is known only from renders; approve it with `evaluate classifier`")
+    return result("review" if doubts else "identified", doubts)
+
+
+def _with_taught_items(
+    blend: dict[str, float], opinions: Opinions, strange: dict[str, float]
+) -> dict[str, float]:
+    """Taught items in reach compete, by nearness, with the networks' classes as a whole."""
+    nearness = {
+        name: strangeness(d, USUAL_RADII) ** -_NEARNESS_POWER for name, d in opinions.distances.items()
+    }
+    taught = {
+        name: nearness[name] for name in strange if name not in blend and strange[name] <= _OUTSIDE_CATALOGUE
+    }
+    trained = max(nearness[name] for name in blend if name != UNKNOWN)
+    total = trained + sum(taught.values())
+    shares = {name: probability * trained / total for name, probability in blend.items()}
+    return shares | {name: near / total for name, near in taught.items()}

@@ -1,0 +1,42 @@
+"""What the logic needs from the outside. Devices and ROS clients both fit; failures are `DeviceError`."""
+
+from typing import Protocol
+
+from steel_inventory.domain.bars import BarCount
+from steel_inventory.domain.classification import Classification
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.frames import Frame
+from steel_inventory.rigs.result import Inspection, Subject
+
+
+class Camera(Protocol):
+    def grab(self, not_before: float) -> Frame:
+        """A frame whose exposure began after a moment on `time.monotonic()`'s clock."""
+
+
+class Light(Protocol):
+    def set_level(self, level: float) -> None:
+        """From 0 (off) to 1."""
+
+
+class Identifier(Protocol):
+    def classify(self, frame: Frame) -> Classification: ...
+
+
+class Counter(Protocol):
+    def count(self, frame: Frame, area: CountingArea) -> BarCount: ...
+
+
+class Store(Protocol):
+    """Each method returns once its change would survive a crash, and raises `OSError` if it cannot."""
+
+    def begin(self, subject: Subject) -> None:
+        """It may be said twice."""
+
+    def finish(self, inspection: Inspection) -> None: ...
+
+    def abandon(self, subject: Subject) -> None:
+        """Forget a beginning that turned out to be no passage."""
+
+    def close_interrupted(self) -> list[Inspection]:
+        """Finish, as manual checks, what a crash left begun."""

@@ -1,0 +1,148 @@
+"""One YAML file describes a rig. The nodes, `doctor` and the command line read it the same way."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import parse_qs, urlsplit
+
+from platformdirs import user_data_path
+from pydantic import AfterValidator, Field, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from steel_inventory.devices.realsense.settings import L515Settings
+from steel_inventory.domain.arrays import Array
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.poses import OPTICAL_IN_BODY, pose_from
+from steel_inventory.domain.validation import SettingsPath, StrictModel, validated
+from steel_inventory.perception.quality.gate import GateLimits
+from steel_inventory.rigs.arm import ArmSettings
+from steel_inventory.rigs.capture import CaptureSettings
+from steel_inventory.rigs.gateway import GatewaySettings
+from steel_inventory.rigs.setup.cameras import CameraSettings, RosName
+from steel_inventory.rigs.setup.geometry import Axis, LocationBox
+from steel_inventory.rigs.setup.light import LightSettings
+from steel_inventory.rigs.setup.models import ClassifierSettings, CounterSettings
+
+PRACTICE_LEDGER = "practice.db"
+_NODE_NAMES = ("bar_counter", "classifier", "gateway", "light", "manual_rig", "simulator", "sweep")
+
+
+def _a_url_without_password(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme != "postgresql":
+        raise ValueError("must look like postgresql://USER@HOST/DATABASE")
+    if parts.password or "password" in parse_qs(parts.query):
+        raise ValueError("settings show as ROS parameters, so put the password in ~/.pgpass")
+    return url
+
+
+class Counting(CountingArea):
+    camera: str
+    frames: int = Field(default=2, ge=1, le=10)  # that must give the same count
+
+
+class ManualSettings(StrictModel):
+    stops: int = Field(default=7, ge=1, le=100)
+    axis: Axis = (1.0, 0.0, 0.0)  # along which the frame is moved from stop to stop
+    step_m: float = Field(default=0.15, gt=0, le=2)
+
+
+class Rig(StrictModel):
+    kind: Literal["agv", "gateway", "manual_rig"] = "agv"
+    name: RosName = "rig"
+    data_folder: SettingsPath | None = None  # for the ledger and collected pairs
+    central_ledger: Annotated[str, AfterValidator(_a_url_without_password)] | None = None
+    cameras: tuple[CameraSettings, ...] = ()
+    location: LocationBox | None = None  # without it, views have no pose
+    light: LightSettings | None = None
+    gate: GateLimits = GateLimits()
+    capture: CaptureSettings = CaptureSettings()
+    counting: Counting | None = None
+    classifier: ClassifierSettings = ClassifierSettings()
+    counter: CounterSettings = CounterSettings()
+    arm: ArmSettings = ArmSettings()
+    gateway: GatewaySettings = GatewaySettings()
+    manual_rig: ManualSettings = ManualSettings()
+
+    @property
+    def is_simulated(self) -> bool:
+        return any(camera.source.type == "simulated" for camera in self.cameras)
+
+    def ledger_file(self, sim_time: bool = False) -> Path:
+        """Only a rig whose every camera is live writes to the real stock."""
+        is_live = not sim_time and all(camera.source.type in ("l515", "topics") for camera in self.cameras)
+        return (self.data_folder or user_data_path("steel_inventory")) / (
+            "ledger.db" if is_live else PRACTICE_LEDGER
+        )
+
+    @property
+    def own_folder(self) -> Path:
+        """Simulated results are kept apart from the real ones, wherever those go."""
+        folder = self.data_folder or user_data_path("steel_inventory")
+        return folder / ("simulated_rigs" if self.is_simulated else "rigs") / self.name
+
+    @property
+    def plan(self) -> list[list[str]]:
+        """The cameras of each stop. Front cameras look once, from the first."""
+        stops = len(self.arm.stops_m) if self.kind == "agv" else self.manual_rig.stops
+        return [[c.name for c in self.cameras if c.looks == "down" or stop == 0] for stop in range(stops)]
+
+    def camera_pose(self, name: str, slide_m: float) -> Array | None:
+        """From a camera's optical frame to the location's, with the head this far along its axis."""
+        mount = next(camera.mount for camera in self.cameras if camera.name == name)
+        if mount is None or self.location is None:
+            return None
+        axis = self.arm.axis if self.kind == "agv" else self.manual_rig.axis
+        head = pose_from([slide_m * part for part in axis])
+        return self.location.from_base(head @ mount.pose @ OPTICAL_IN_BODY)
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "Rig":
+        names = [camera.name for camera in self.cameras]
+        serials = [c.source.serial.lower() for c in self.cameras if isinstance(c.source, L515Settings)]
+        for what, values in (("name", [*names, *_NODE_NAMES]), ("serial", serials)):
+            for value, uses in Counter(values).items():
+                if uses > 1:
+                    raise ValueError(f"cameras: the {what} {value} is taken")
+        if self.location and (unmounted := [c.name for c in self.cameras if c.mount is None]):
+            raise ValueError(f"cameras: with a location, {', '.join(unmounted)} must have a mount")
+        if self.location and len({c.mount.parent_frame for c in self.cameras if c.mount}) > 1:
+            raise ValueError("cameras: with a location, every mount must have the same parent_frame")
+        counting = self.counting.camera if self.counting else ""
+        for key, name in (("counting.camera", counting), ("gateway.watch_camera", self.gateway.watch_camera)):
+            if name and name not in names:
+                raise ValueError(f"{key}: {name} is not one of the cameras ({', '.join(names)})")
+        for camera in self.cameras:
+            if camera.name == self.gateway.watch_camera and getattr(camera.source, "external_trigger", False):
+                raise ValueError(
+                    f"gateway.watch_camera: {camera.name} needs every frame, so it cannot be triggered"
+                )
+        topics = [value for key, value in (*self.arm, *self.gateway) if key.endswith("_topic")]
+        if self.is_simulated and any(topic.startswith("/") for topic in topics):
+            raise ValueError("a simulated rig's topics must be relative, to keep it away from real hardware")
+        if names and self.kind != "gateway":
+            if not all(self.plan):
+                raise ValueError("cameras: a rig with several stops needs a camera that looks down")
+            if sum(counting in cameras for cameras in self.plan) > 1:
+                raise ValueError(
+                    f"counting.camera: {counting} moves from stop to stop; it must look to the front"
+                )
+        return self
+
+
+def read_rig(path: Path | None) -> Rig:
+    """The defaults, without a file."""
+    if path is None:
+        return Rig()
+    try:
+        # Every value is read as text and typed by its setting, so that a serial number keeps its zeros.
+        values = YAML(typ="base").load(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+    except YAMLError as error:
+        raise InputError(f"{path}: {' '.join(str(error).partition('To suppress')[0].split())}") from error
+    if not values:
+        raise InputError(f"{path}: the file is empty")
+    return validated(Rig, values, path)

@@ -1,0 +1,55 @@
+"""Each rig's nodes, listed once. The launch files, the demo and the tests all start from these lists."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from steel_inventory.devices.bag_topics import RECORDS_TOPIC
+from steel_inventory.domain.errors import InputError
+from steel_inventory.rigs.setup.file import read_rig
+
+
+@dataclass(frozen=True)
+class NodeSpec:
+    executable: str
+    name: str
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+
+def replay_nodes(
+    source: dict[str, Any], rig_file: Path | None = None, out: Path | None = None
+) -> list[NodeSpec]:
+    """`source` is the camera's, as in a rig file: a bag or photos."""
+    shared = {"rig_file": str(rig_file.absolute())} if rig_file else {}
+    own = {"out": str(out.absolute())} if out else {}
+    if source["type"] == "bag":
+        own["bag"] = source["path"]
+    return [
+        NodeSpec("camera", "camera", shared | {f"source.{key}": value for key, value in source.items()}),
+        NodeSpec("classifier", "classifier", shared),
+        NodeSpec("bar_counter", "bar_counter", shared),
+        NodeSpec("replay", "replay", shared | own),
+    ]
+
+
+def rig_nodes(rig_file: Path, kind: str | None = None, data_folder: Path | None = None) -> list[NodeSpec]:
+    """A fault in the file is raised here, before any node starts."""
+    rig = read_rig(rig_file)
+    if not rig.cameras or kind not in (None, rig.kind):
+        raise InputError(f"{rig_file}: expected cameras and `kind: {kind or rig.kind}`")
+    shared = {"rig_file": str(rig_file.absolute())}
+    own = shared | ({"data_folder": str(data_folder.absolute())} if data_folder else {})
+    main = "sweep" if rig.kind == "agv" else rig.kind
+    helpers = ["classifier", "bar_counter", *["light"] * bool(rig.light), *["simulator"] * rig.is_simulated]
+    return [
+        NodeSpec(main, main, own),
+        *(NodeSpec("camera", camera.name, shared) for camera in rig.cameras),
+        *(NodeSpec(name, name, shared) for name in helpers),
+    ]
+
+
+def recorded_topics(rig_file: Path) -> list[str]:
+    """What a bag needs to replay to the same inspections, and to show why one failed."""
+    pairs = ("color/image_raw", "color/camera_info", "aligned_depth_to_color/image_raw")
+    cameras = [f"{camera.name}/{topic}" for camera in read_rig(rig_file).cameras for topic in pairs]
+    return ["inspections", RECORDS_TOPIC, *cameras, "/diagnostics", "/tf_static"]

@@ -1,0 +1,41 @@
+"""The rig file's settings for the two models. Their libraries load only in the nodes that run them."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from pydantic import ValidatorFunctionWrapHandler, WrapValidator
+
+from steel_inventory.domain.validation import SettingsPath
+from steel_inventory.perception.items.vote import VoteSettings
+from steel_inventory.perception.model_folder import SHIPPED_MODELS
+from steel_inventory.perception.runtime import RuntimeSettings
+
+if TYPE_CHECKING:
+    from steel_inventory.perception.bars.counter import BarCounter
+    from steel_inventory.perception.items.classifier import Classifier
+
+
+class ClassifierSettings(VoteSettings, RuntimeSettings):
+    model: SettingsPath | None = None
+
+    def load(self, model: Path | None = None) -> "Classifier":
+        from steel_inventory.perception.items.classifier import Classifier
+
+        return Classifier(model or self.model, vote=self, runtime=self)
+
+
+def _or_shipped(given: object, beside_the_file: ValidatorFunctionWrapHandler) -> Path:
+    folder: Path = beside_the_file(given)
+    shipped = SHIPPED_MODELS / str(given)
+    return (
+        shipped if not folder.exists() and shipped.parent == SHIPPED_MODELS and shipped.is_dir() else folder
+    )
+
+
+class CounterSettings(RuntimeSettings):
+    model: Annotated[SettingsPath, WrapValidator(_or_shipped)] | None = None
+
+    def load(self) -> "BarCounter":
+        from steel_inventory.perception.bars.counter import BarCounter
+
+        return BarCounter.load(self.model, runtime=self)

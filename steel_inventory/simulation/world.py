@@ -1,0 +1,104 @@
+"""The simulated hardware: an AGV with its arm, a strip, cameras and a belt, with faults to switch on."""
+
+import time
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from steel_inventory.domain.arrays import Color, Depth
+from steel_inventory.domain.errors import DeviceError, InputError
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.lens import l515_lens
+from steel_inventory.rigs.setup.file import Rig
+from steel_inventory.simulation.belt import Belt
+from steel_inventory.simulation.pictures import exposed, measured, places, rendered
+
+RIG_FAULTS = ("arm_stalled", "emergency_stop", "joint_states_lost", "not_parked", "light_dead")
+CAMERA_FAULTS = ("unplugged", "no_depth", "frozen_depth", "smeared")  # written as FAULT:CAMERA
+_RENDERED_STOPS, _RENDERED_CAMERAS = 7, 4
+_BELT_LIGHT = (0.6, 1.0)
+
+
+class World:
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        # One stream a camera, so that a run repeats whichever camera is asked first.
+        self._noise = {camera.name: np.random.default_rng(index) for index, camera in enumerate(rig.cameras)}
+        self._place = next(iter(places().values()))
+        self._level = 0.0
+        self._target, self._speed = rig.arm.stowed_m, 0.0
+        self._steps_by_hand: dict[str, int] = {}
+        self.faults: set[str] = set()
+        self.arm_position = rig.arm.stowed_m
+        self.belt = Belt()
+
+    def go_to(self, location: str) -> None:
+        if location not in places():
+            raise InputError(f"the simulation has no location '{location}', only {', '.join(places())}")
+        self._place, self._steps_by_hand = places()[location], {}
+
+    def set_faults(self, faults: Sequence[str]) -> None:
+        known = [
+            *RIG_FAULTS,
+            *(f"{fault}:{camera.name}" for fault in CAMERA_FAULTS for camera in self._rig.cameras),
+        ]
+        for fault in faults:
+            if fault not in known:
+                raise InputError(f"the simulation has no fault '{fault}', only {', '.join(known)}")
+        self.faults = set(faults)
+
+    def set_level(self, level: float) -> None:
+        if "light_dead" in self.faults:
+            self._level = 0.0
+            raise DeviceError("light: the simulated controller does not answer")
+        self._level = level
+
+    def command_arm(self, target: float, seconds: float) -> None:
+        self._target, self._speed = target, abs(target - self.arm_position) / max(seconds, 1e-3)
+
+    def advance(self, seconds: float) -> None:
+        self.belt.advance(seconds)
+        if not self.faults & {"arm_stalled", "emergency_stop"}:
+            step = self._speed * seconds
+            self.arm_position += min(max(self._target - self.arm_position, -step), step)
+
+    def expose(self, camera: str) -> Frame:
+        color, depth = self._in_front_of(camera)
+        self._steps_by_hand[camera] = self._steps_by_hand.get(camera, 0) + 1
+        if f"smeared:{camera}" in self.faults:
+            color = cv2.GaussianBlur(color, (0, 0), 5)
+        ambient, strip = (
+            _BELT_LIGHT if self._rig.kind == "gateway" else (self._place.ambient, self._place.strip)
+        )
+        return Frame(
+            color=exposed(color, ambient + strip * self._level, self._noise[camera]),
+            depth=measured(depth, self._noise[camera]),
+            intrinsics=l515_lens(color.shape[1]),
+            stamp_ns=time.time_ns(),
+            frame_id=f"{camera}_color_optical_frame",
+            simulated=True,
+        )
+
+    def peek(self, camera: str) -> Depth:
+        return measured(self._in_front_of(camera)[1][::3, ::3], self._noise[camera])
+
+    def _in_front_of(self, name: str) -> tuple[Color, Depth]:
+        if f"unplugged:{name}" in self.faults:
+            raise DeviceError("the simulated camera is unplugged")
+        if f"frozen_depth:{name}" in self.faults:
+            raise DeviceError("the simulated camera's depth is frozen")  # as the L515's driver reports it
+        color, depth = (
+            self.belt.view() if self._rig.kind == "gateway" else rendered(self._place.scene, self._view(name))
+        )
+        return color, np.zeros_like(depth) if f"no_depth:{name}" in self.faults else depth
+
+    def _view(self, name: str) -> str:
+        down = [camera.name for camera in self._rig.cameras if camera.looks == "down"]
+        if name not in down:
+            return "forward"
+        if self._rig.kind == "agv":
+            stop = int(np.abs(np.array(self._rig.arm.stops_m) - self.arm_position).argmin())
+        else:
+            stop = self._steps_by_hand.get(name, 0)  # nobody moves a simulated frame, so each picture does
+        return f"down{down.index(name) % _RENDERED_CAMERAS}_stop{stop % _RENDERED_STOPS}"
