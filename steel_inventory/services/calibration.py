@@ -1,4 +1,4 @@
-"""Finding a rig's camera mounts from a sweep over the printed board, and noticing when they no longer hold."""
+"""Finding the camera mounts from a sweep over the printed board, and noticing when they no longer hold."""
 
 import io
 import math
