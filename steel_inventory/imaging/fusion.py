@@ -1,0 +1,156 @@
+"""Posed views become one surface.
+
+Each view gives its own map of the highest point in every cell, and the views then vote. A vote keeps edges
+where they are when poses are a little off, and drops the stray points that a maximum would keep.
+"""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from steel_inventory.domain.arrays import Array, Color
+from steel_inventory.domain.frames import Frame
+from steel_inventory.imaging.projection import pixels_of, points_of
+from steel_inventory.imaging.resizing import resized_frame
+from steel_inventory.imaging.surface import CELL_M, Grid, Surface
+from steel_inventory.imaging.sweep_folder import Sweep
+
+MARGIN_M = 0.08
+_MAX_CELLS_A_SIDE = 600
+_BELOW_SHELF_M, _ABOVE_LOCATION_M = 0.05, 0.25
+_MIN_DOWNWARD = 0.5  # the cosine of 60 degrees
+_MAX_VIEW_PIXELS = 1_000_000
+_UNITS_PER_M = 5000
+_NOTHING = -(2**15)
+# Above the median, since a view that looks under an overhang votes too low, and none votes too high.
+_VOTE_QUANTILE = 0.6
+_SAME_SURFACE_M = 0.012
+_FILL_STEPS = 12
+
+
+def fuse(sweep: Sweep) -> Surface:
+    """Views that look to the front, or lack depth, a lens or a pose, are left out."""
+    length_m, width_m, height_m = sweep.location_size_m
+    cell_m = max(CELL_M, (max(length_m, width_m) + 2 * MARGIN_M) / _MAX_CELLS_A_SIDE)
+    grid = Grid(round((width_m + 2 * MARGIN_M) / cell_m), round((length_m + 2 * MARGIN_M) / cell_m), cell_m)
+    frames = [_at_grid_resolution(frame, grid) for frame in sweep.frames if _looks_down(frame)]
+
+    levels = np.full((max(1, len(frames)), *grid.shape), _NOTHING, np.int16)
+    colors = [
+        _draw_from_above(frame, grid, height_m + _ABOVE_LOCATION_M, level)
+        for frame, level in zip(frames, levels, strict=False)
+    ]
+    voted, measured = _vote(levels)
+    z_m, color = _mean_of_agreeing(levels, colors, voted)
+    no_return = _fill_holes(z_m, color, measured, frames, grid)
+    return Surface(grid, sweep.location_size_m, z_m, color, measured, no_return)
+
+
+def _looks_down(frame: Frame) -> bool:
+    if frame.depth is None or frame.intrinsics is None or frame.pose is None:
+        return False
+    return bool(-frame.pose[2, 2] > _MIN_DOWNWARD)
+
+
+def _at_grid_resolution(frame: Frame, grid: Grid) -> Frame:
+    """With pixels a little smaller than cells: larger ones leave gaps, and much smaller ones cost time."""
+    assert frame.depth is not None and frame.intrinsics is not None and frame.pose is not None
+    width, height = frame.size
+    pixel_m = max(float(frame.pose[2, 3]), 0.3) / min(frame.intrinsics.fx, frame.intrinsics.fy)
+    factor = min(pixel_m / (0.85 * grid.cell_m), (_MAX_VIEW_PIXELS / (width * height)) ** 0.5)
+    if factor > 0.6:
+        frame = _despeckled(frame)
+    if not 0.85 < factor < 1.1:
+        factor = round(factor, 1) or factor  # so that a camera's views share one table of rays
+        frame = resized_frame(frame, max(2, round(width * factor)), max(2, round(height * factor)))
+    return frame if factor > 0.6 else _despeckled(frame)
+
+
+def _despeckled(frame: Frame) -> Frame:
+    assert frame.depth is not None
+    smooth = cv2.medianBlur(frame.depth, 3)
+    return replace(frame, depth=np.where(smooth > 0, smooth, frame.depth))
+
+
+def _draw_from_above(frame: Frame, grid: Grid, ceiling_m: float, level: Array) -> Color:
+    """Write the view's highest point in each cell into `level`, and give those points' colours."""
+    assert frame.depth is not None
+    x_m, y_m, z_m = points_of(frame)
+    columns, rows = (np.rint(each).astype(np.int32) for each in grid.to_pixels(x_m, y_m))
+    in_grid = (columns >= 0) & (columns < grid.columns) & (rows >= 0) & (rows < grid.rows)
+    pixels = np.flatnonzero(in_grid & (frame.depth > 0) & (z_m > -_BELOW_SHELF_M) & (z_m < ceiling_m))
+    cells = (rows * grid.columns + columns).ravel()[pixels].astype(np.intp)
+    heights = (z_m.ravel()[pixels] * _UNITS_PER_M).astype(np.int16)
+
+    highest = level.reshape(-1)
+    source = np.zeros(highest.size, np.intp)
+    while cells.size:  # np.maximum.at is many times slower before NumPy 1.25
+        highest[cells], source[cells] = heights, pixels
+        higher = np.flatnonzero(heights > highest[cells] + _UNITS_PER_M // 500)
+        cells, heights, pixels = cells[higher[::-1]], heights[higher[::-1]], pixels[higher[::-1]]
+    return frame.color.reshape(-1, 3).take(source, axis=0).reshape(*grid.shape, 3)
+
+
+def _vote(levels: Array) -> tuple[Array, Array]:
+    voters = (levels != _NOTHING).sum(axis=0)
+    ranked = np.sort(np.moveaxis(levels, 0, 2).astype(np.int32, order="C"), axis=2)
+    from_top = np.rint((1 - _VOTE_QUANTILE) * np.maximum(voters - 1, 0)).astype(np.intp)
+    voted = np.take_along_axis(ranked, (len(levels) - 1 - from_top)[:, :, None], axis=2)[:, :, 0]
+    return voted.astype(np.int16), voters > 0
+
+
+def _mean_of_agreeing(levels: Array, colors: list[Color], voted: Array) -> tuple[Array, Color]:
+    height_sum, views = np.zeros(voted.shape, np.float32), np.zeros(voted.shape, np.float32)
+    color_sum = np.zeros((*voted.shape, 3), np.float32)
+    for level, color in zip(levels, colors, strict=False):
+        is_near = cv2.absdiff(level, voted) < _SAME_SURFACE_M * _UNITS_PER_M
+        agrees = (is_near & (level != _NOTHING)).view(np.uint8)
+        cv2.accumulate(level.astype(np.float32), height_sum, agrees)
+        cv2.accumulate(color, color_sum, agrees)
+        views += agrees
+    views = np.maximum(views, 1)
+    return height_sum / (views * _UNITS_PER_M), (color_sum / views[:, :, None]).astype(np.uint8)
+
+
+def _fill_holes(z_m: Array, color: Color, measured: Array, frames: list[Frame], grid: Grid) -> Array:
+    """Fill `z_m` and `color` in place, and tell which holes gave no return.
+
+    Such a hole is a part of the thing beside it. Any other lay in a shadow, so it is low.
+    """
+    rows, columns = np.nonzero(~measured)
+    high_m = _nearest(z_m, measured)[rows, columns]
+    low_m = _lowest_around(z_m, measured)[rows, columns]
+    points_m = np.column_stack([*grid.to_metres(columns, rows), high_m])
+    looks, blanks = np.zeros(len(rows)), np.zeros(len(rows))
+    color_sum = np.zeros((len(rows), 3))
+    for frame in frames:
+        assert frame.depth is not None
+        across, down, in_view = pixels_of(points_m, frame)
+        at = np.rint(down[in_view]).astype(np.intp), np.rint(across[in_view]).astype(np.intp)
+        looks += in_view
+        blanks[in_view] += frame.depth[at] == 0
+        color_sum[in_view] += frame.color[at]
+    no_return = np.zeros(grid.shape, bool)
+    no_return[rows, columns] = blanks > looks / 2
+    z_m[rows, columns] = np.where(no_return[rows, columns], high_m, low_m)
+    color[rows, columns] = color_sum / np.maximum(looks, 1)[:, None]
+    return no_return
+
+
+def _nearest(values: Array, known: Array) -> Array:
+    """Each unknown cell takes the greatest of its known neighbours, ring after ring; the rest are 0."""
+    unknown = np.float32(-1e3)
+    values = np.where(known, values, unknown)
+    for _ in range(_FILL_STEPS):
+        values = np.where(values == unknown, cv2.dilate(values, np.ones((3, 3), np.uint8)), values)
+    return np.where(values == unknown, np.float32(0), values)
+
+
+def _lowest_around(values: Array, known: Array) -> Array:
+    """Each unknown cell takes the least of the known cells on its hole's edge nearby; the rest are 0."""
+    unknown = np.float32(1e3)
+    lowest = np.where(known, values, unknown)
+    for _ in range(2 * _FILL_STEPS):
+        lowest = np.where(known, values, cv2.erode(lowest, np.ones((3, 3), np.uint8)))
+    return np.where(lowest == unknown, np.float32(0), lowest)

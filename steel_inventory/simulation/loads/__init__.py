@@ -1,0 +1,1 @@
+"""Made-up pieces, loads of them on pallets, and their pictures. Needs the `simulation` extra."""
