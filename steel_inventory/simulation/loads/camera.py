@@ -77,7 +77,7 @@ def looking_down(x_m: float, y_m: float, z_m: float, tilt: tuple[float, ...] = (
 
 
 def simulated_sweep(scene: Scene, seed: int = 0, width: int = 480, pose_error_m: float = 0.002) -> Sweep:
-    """Four cameras at seven stops. Each camera's mount is known `pose_error_m` badly, and each stop half that."""
+    """Four cameras at seven stops. Each mount is off by about `pose_error_m`, and each stop by half that."""
     random = np.random.default_rng([seed, 3])
     lens, height = l515_lens(width), round(width * 9 / 16)
     frames = []

@@ -12,6 +12,7 @@ from steel_inventory.simulation.loads.piece import Piece
 _STEP_S, _STEPS_A_ROUND = 0.005, 10
 _FASTEST_M_PER_S = 1.6  # faster pieces pass through thin ones within a step
 _STILL_M_PER_S = 0.03
+_ITERATIONS = 40  # with a third of these, friction gives way and heaps settle 8 % lower
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,8 @@ def _world(piece: Piece, count: int, setting: Setting) -> str:
             planes += f'<geom type="plane" size="0 0 1" pos="{_numbers(at)}" zaxis="{_numbers(inwards)}"/>'
     return f"""<mujoco>
       <size memory="200M"/>
-      <option timestep="{_STEP_S}" solver="CG" iterations="12" ls_iterations="6" tolerance="1e-4" jacobian="sparse"/>
+      <option timestep="{_STEP_S}" solver="CG" iterations="{_ITERATIONS}" ls_iterations="6"
+              tolerance="1e-6" jacobian="sparse"/>
       <default><geom friction="{setting.friction}" solref="{2.4 * _STEP_S} 1"/></default>
       <asset>{meshes}</asset>
       <worldbody>{planes}{f"<body><freejoint/>{geoms}</body>" * count}</worldbody>

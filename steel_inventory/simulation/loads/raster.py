@@ -107,7 +107,7 @@ def shade(
 ) -> tuple[Array, Array]:
     """Colour, and the share of a laser's light that comes back, under a lamp at the camera.
 
-    `looks` has a row for each triangle: lit blue, green and red, shine, mottle, texels a metre and reflectance.
+    `looks` has a row a triangle: lit blue, green and red, shine, mottle, texels a metre and reflectance.
     """
     height, width = shown.shape
     color, echo = np.full((height, width, 3), 60, np.uint8), np.zeros((height, width), np.float32)

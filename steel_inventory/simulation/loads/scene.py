@@ -121,8 +121,8 @@ def make_scene(
 
 
 def crate_for(piece: Piece, count: int, random: Generator) -> tuple[float, float]:
-    """The inside of a crate that these pieces fill to a depth of 10 to 35 cm."""
-    floor_m2 = count * piece.hull_volume_m3 / _USUAL_PACKING / random.uniform(0.1, 0.35)
+    """The inside of a crate that these pieces fill to a depth of 5 to 35 cm."""
+    floor_m2 = count * piece.hull_volume_m3 / _USUAL_PACKING / random.uniform(0.05, 0.35)
     proportion = random.uniform(1, 1.5)
     sides_m = np.sqrt(floor_m2 * np.array((proportion, 1 / proportion)))
     length_m, width_m = sides_m.clip(max(0.36, 3.2 * piece.radius_m), _LARGEST_CRATE_M).tolist()

@@ -1,6 +1,7 @@
 """Families of shapes. Each draws its own proportions; `piece.py` gives the size."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 from numpy.random import Generator
@@ -168,6 +169,35 @@ def casting(random: Generator) -> list[Solid]:
     return parts
 
 
+def _crooked_path(random: Generator) -> Array:
+    legs = random.integers(2, 5)
+    headings = np.cumsum(random.uniform(0.5, 1.9, legs) * random.choice((-1, 1, 1), legs))
+    steps = np.column_stack([np.cos(headings), np.sin(headings), np.zeros(legs)])
+    return np.vstack([np.zeros(3), np.cumsum(steps * random.uniform(0.45, 1, (legs, 1)), axis=0)])
+
+
+def hook(random: Generator) -> list[Solid]:
+    path = _crooked_path(random)
+    path[:, 2] = random.normal(0, 0.2, len(path)) * random.integers(2)
+    return bent_rod(random.uniform(0.08, 0.28), path)
+
+
+def bracket(random: Generator) -> list[Solid]:
+    """A strip, folded at any angles."""
+    path, wall, depth = _crooked_path(random), random.uniform(0.12, 0.35), random.uniform(0.25, 1.4)
+    legs, middles = np.diff(path, axis=0), (path[1:] + path[:-1]) / 2
+    return [
+        box((np.hypot(x, y) + wall / 2, wall, depth), middle, np.arctan2(y, x))
+        for (x, y, _), middle in zip(legs, middles, strict=True)
+    ]
+
+
+def shaft(random: Generator) -> list[Solid]:
+    """Turned in steps."""
+    ends = np.cumsum([0, *random.uniform(0.12, 0.8, random.integers(2, 5))])
+    return [_upright(random.uniform(0.14, 0.5), bottom, top) for bottom, top in pairwise(ends)]
+
+
 def wedge(random: Generator) -> list[Solid]:
     width, height, tip = random.uniform(0.35, 0.9), random.uniform(0.35, 0.7), random.uniform(0.05, 0.2)
     return [
@@ -220,7 +250,7 @@ def tuber(random: Generator) -> list[Solid]:
 
 _SOLID = (brick, carton, can, rod, ball, cone, stone)
 _HOLLOW = (ring, tube, square_tube, cup)
-_CONCAVE = (angle, channel, beam, fitting, star, spool, bolt, insulator, brace_band)
+_CONCAVE = (angle, channel, beam, fitting, star, spool, bolt, insulator, brace_band, hook, bracket, shaft)
 _LUMPY = (lump, casting)
 _HELD_OUT = (wedge, hexagon_bar, nut, eye_bolt, zed, horseshoe, knuckle, tuber)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import product
+from itertools import pairwise, product
 from typing import Literal
 
 import numpy as np
@@ -85,7 +85,7 @@ def arc_of_boxes(radius: float, wall: float, height: float, sides: int, turn: fl
 
 
 def bent_rod(radius: float, path: Array) -> list[Solid]:
-    return [capsule(radius, start, end) for start, end in zip(path[:-1], path[1:], strict=True)]  # noqa: RUF007
+    return [capsule(radius, start, end) for start, end in pairwise(path)]
 
 
 def _between(start: Point, end: Point) -> tuple[float, Array]:
