@@ -1,0 +1,31 @@
+"""The site's list of locations."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from difflib import get_close_matches
+
+from steel_inventory.domain.errors import InputError
+
+
+@dataclass(frozen=True)
+class Location:
+    name: str
+    zone: str = ""
+    x_m: float | None = None  # on the site's map
+    y_m: float | None = None
+
+
+class UnlistedLocation(InputError):
+    pass
+
+
+def as_listed(name: str, listed: Collection[str]) -> str:
+    """The list's own spelling of a location. A site without a list accepts any."""
+    if not listed or name in listed:
+        return name
+    alike = [each for each in listed if each.casefold() == name.casefold()]
+    if len(alike) == 1:
+        return alike[0]
+    near = get_close_matches(name, listed, 3)
+    hint = f" (did you mean {' or '.join(near)}?)" if near else ""
+    raise UnlistedLocation(f"the location {name} is not in the site's list{hint}")
