@@ -27,6 +27,9 @@ _NOTHING = -(2**15)
 _VOTE_QUANTILE = 0.6
 _SAME_SURFACE_M = 0.012
 _FILL_STEPS = 12
+_MAX_SHIFT = 2  # cells
+_KEPT_EDGE_SHARE = 0.62
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 def fuse(sweep: Sweep) -> Surface:
@@ -41,10 +44,13 @@ def fuse(sweep: Sweep) -> Surface:
         _draw_from_above(frame, grid, height_m + _ABOVE_LOCATION_M, level)
         for frame, level in zip(frames, levels, strict=False)
     ]
+    if len(frames) > 2:
+        _align(levels, colors)
     voted, measured = _vote(levels)
+    voted = _with_edges_trimmed(levels, voted)
     z_m, color = _mean_of_agreeing(levels, colors, voted)
-    no_return = _fill_holes(z_m, color, measured, frames, grid)
-    return Surface(grid, sweep.location_size_m, z_m, color, measured, no_return)
+    no_return, out_of_view = _fill_holes(z_m, color, measured, frames, grid)
+    return Surface(grid, sweep.location_size_m, z_m, color, measured, no_return, out_of_view)
 
 
 def _looks_down(frame: Frame) -> bool:
@@ -100,6 +106,47 @@ def _vote(levels: Array) -> tuple[Array, Array]:
     return voted.astype(np.int16), voters > 0
 
 
+def _align(levels: Array, colors: list[Color]) -> None:
+    """Shift each view's maps, in place, by the whole cells and the height that bring it nearest to the others."""
+    consensus, _ = _vote(levels)
+    step = round(_SAME_SURFACE_M * _UNITS_PER_M)
+    is_known = cv2.erode(consensus, _NEIGHBOURS) != _NOTHING
+    is_edge = is_known & (cv2.morphologyEx(consensus, cv2.MORPH_GRADIENT, _NEIGHBOURS) > step)
+    reach = np.arange(-_MAX_SHIFT, _MAX_SHIFT + 1)
+    shifts = np.array([(down, right) for down in reach for right in reach])
+    edges, flats = np.flatnonzero(is_edge), np.flatnonzero(is_known & ~is_edge)[::23]
+    for index, level in enumerate(levels):
+        own = level.ravel()
+        on_edges, on_flats = edges[own[edges] != _NOTHING], flats[own[flats] != _NOTHING]
+        if len(on_edges) < 200 or len(on_flats) < 20:
+            continue
+        on_edges = on_edges[:: 1 + len(on_edges) // 1500]
+        rise = int(np.median(consensus.ravel()[on_flats] - own[on_flats]))
+        others = consensus.take(on_edges + (shifts @ (level.shape[1], 1))[:, None], mode="clip")
+        differs = np.abs(others.astype(np.int32) - own[on_edges] - rise) > step
+        down, right = shifts[(differs.mean(axis=1) + 0.01 * np.abs(shifts).sum(axis=1)).argmin()]
+        level += np.int16(rise) * (level != _NOTHING)
+        if down or right:
+            levels[index], colors[index] = (
+                np.roll(each, (down, right), (0, 1)) for each in (level, colors[index])
+            )
+
+
+def _with_edges_trimmed(levels: Array, voted: Array) -> Array:
+    """Beside a step, the views from behind it have no vote, so every step would creep outwards.
+
+    A view that sees the step's top in the next cell, and nothing in this one, counts against it.
+    """
+    step = round(_SAME_SURFACE_M * _UNITS_PER_M)
+    lowest = cv2.erode(np.where(voted == _NOTHING, np.int16(-_NOTHING - 1), voted), _NEIGHBOURS)
+    high_enough = cv2.subtract(voted, np.full_like(voted, step))
+    here, nearby = np.zeros((2, *voted.shape), np.uint16)
+    for level in levels:
+        here += level > high_enough
+        nearby += cv2.dilate(level, _NEIGHBOURS) > high_enough
+    return np.where((lowest < high_enough) & (here < _KEPT_EDGE_SHARE * nearby), lowest, voted)
+
+
 def _mean_of_agreeing(levels: Array, colors: list[Color], voted: Array) -> tuple[Array, Color]:
     height_sum, views = np.zeros(voted.shape, np.float32), np.zeros(voted.shape, np.float32)
     color_sum = np.zeros((*voted.shape, 3), np.float32)
@@ -109,14 +156,18 @@ def _mean_of_agreeing(levels: Array, colors: list[Color], voted: Array) -> tuple
         cv2.accumulate(level.astype(np.float32), height_sum, agrees)
         cv2.accumulate(color, color_sum, agrees)
         views += agrees
-    views = np.maximum(views, 1)
-    return height_sum / (views * _UNITS_PER_M), (color_sum / views[:, :, None]).astype(np.uint8)
+    z_m = np.where(views > 0, height_sum / np.maximum(views, 1), voted) / np.float32(_UNITS_PER_M)
+    color = (color_sum / np.maximum(views, 1)[:, :, None]).astype(np.uint8)
+    color[views == 0] = cv2.dilate(color, _NEIGHBOURS)[views == 0]
+    return z_m, color
 
 
-def _fill_holes(z_m: Array, color: Color, measured: Array, frames: list[Frame], grid: Grid) -> Array:
-    """Fill `z_m` and `color` in place, and tell which holes gave no return.
+def _fill_holes(
+    z_m: Array, color: Color, measured: Array, frames: list[Frame], grid: Grid
+) -> tuple[Array, Array]:
+    """Fill `z_m` and `color` in place, and tell which holes gave no return and which no view takes in.
 
-    Such a hole is a part of the thing beside it. Any other lay in a shadow, so it is low.
+    A hole without a return is a part of the thing beside it. Any other lay in a shadow, so it is low.
     """
     rows, columns = np.nonzero(~measured)
     high_m = _nearest(z_m, measured)[rows, columns]
@@ -131,11 +182,11 @@ def _fill_holes(z_m: Array, color: Color, measured: Array, frames: list[Frame], 
         looks += in_view
         blanks[in_view] += frame.depth[at] == 0
         color_sum[in_view] += frame.color[at]
-    no_return = np.zeros(grid.shape, bool)
-    no_return[rows, columns] = blanks > looks / 2
+    no_return, out_of_view = np.zeros((2, *grid.shape), bool)
+    no_return[rows, columns], out_of_view[rows, columns] = blanks > looks / 2, looks == 0
     z_m[rows, columns] = np.where(no_return[rows, columns], high_m, low_m)
     color[rows, columns] = color_sum / np.maximum(looks, 1)[:, None]
-    return no_return
+    return no_return, out_of_view
 
 
 def _nearest(values: Array, known: Array) -> Array:
@@ -143,7 +194,7 @@ def _nearest(values: Array, known: Array) -> Array:
     unknown = np.float32(-1e3)
     values = np.where(known, values, unknown)
     for _ in range(_FILL_STEPS):
-        values = np.where(values == unknown, cv2.dilate(values, np.ones((3, 3), np.uint8)), values)
+        values = np.where(values == unknown, cv2.dilate(values, _NEIGHBOURS), values)
     return np.where(values == unknown, np.float32(0), values)
 
 
@@ -152,5 +203,5 @@ def _lowest_around(values: Array, known: Array) -> Array:
     unknown = np.float32(1e3)
     lowest = np.where(known, values, unknown)
     for _ in range(2 * _FILL_STEPS):
-        lowest = np.where(known, values, cv2.erode(lowest, np.ones((3, 3), np.uint8)))
+        lowest = np.where(known, values, cv2.erode(lowest, _NEIGHBOURS))
     return np.where(lowest == unknown, np.float32(0), lowest)

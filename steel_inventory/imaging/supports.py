@@ -127,7 +127,11 @@ def find_crate(surface: Surface, heights_m: Array, area: Array, flat: Array) -> 
         wall = _wall_thickness(
             inset, at_rim, heights_m > rim_m + 1.5 * _LEVEL_M, grid.cells(_THICKEST_WALL_M)
         )
-        if wall is not None:
+        # The ledge of a stack has nothing lower just inside it.
+        if (
+            wall is not None
+            and (heights_m[(inset > wall) & (inset < wall + 4)] < rim_m - _LEVEL_M).mean() > 0.25
+        ):
             inside = inset >= wall + 1
             walls = ~inside & (inset > -3)
             return Crate(

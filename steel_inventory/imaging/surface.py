@@ -46,6 +46,7 @@ class Surface:
     color: Color  # the top view
     measured: Array
     no_return: Array  # the cameras looked here and got no depth, as from black or shiny parts
+    out_of_view: Array  # not measured, and not merely in the shadow of something higher
 
     @property
     def in_location(self) -> Array:

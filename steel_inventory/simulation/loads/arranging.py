@@ -146,27 +146,32 @@ def layer_pattern(piece: Piece, area_m: Area, gap_m: float, is_mixed: bool) -> A
 
 
 def stack(piece: Piece, count: int, area_m: Area, height_m: float, random: Generator) -> Array:
-    """Full layers, in columns or interlocked, and what is left over on top."""
-    carton_m = piece.size_m[2]
-    gap_m, is_mixed = random.choice((0.002, random.uniform(0.002, 0.016))), random.random() < 0.3
-    is_turned = random.random() < 0.5
+    """Full layers, and what is left over on top."""
+    gap_m = random.choice((0.002, random.uniform(0.002, 0.016)))
+    bond = random.choice(("columns", "crossed", "two blocks"), p=(0.6, 0.15, 0.25))
+    is_turned, layers = random.random() < 0.5, int(height_m / piece.size_m[2])
     for share in (random.uniform(0.6, 1, 2), np.ones(2)):
         length_m, width_m = (area_m * share)[:: -1 if is_turned else 1]
-        pattern = layer_pattern(piece, (length_m, width_m), gap_m, is_mixed)
-        if len(pattern) * int(height_m / carton_m) >= count:
+        first = _layer_poses(layer_pattern(piece, (length_m, width_m), gap_m, bond == "two blocks"))
+        second = turned(first, np.pi) if bond == "two blocks" else first
+        if bond == "crossed":
+            second = turned(_layer_poses(layer_pattern(piece, (width_m, length_m), gap_m, False)), np.pi / 2)
+        patterns = [(first, second)[layer % 2] for layer in range(layers)]
+        if len(first) and len(second) and sum(map(len, patterns)) >= count:
             break
     else:
         raise DoesNotFit(count)
-    orders = (
-        np.arange(len(pattern)),
-        np.argsort(pattern[:, 1], kind="stable"),
-        random.permutation(len(pattern)),
-    )
-    pattern = pattern[orders[random.integers(3)]]
-    poses = []
-    for index in range(count):
-        layer, place = divmod(index, len(pattern))
-        x_m, y_m, yaw = pattern[place] + random.uniform(-1, 1, 3) * (gap_m / 3, gap_m / 3, gap_m)
-        pose = pose_from((x_m, y_m, (layer + 0.5) * carton_m), (0, 0, yaw))
-        poses.append(turned(pose, np.pi * (is_turned / 2 + (is_mixed and layer % 2))))
-    return np.array(poses)
+
+    poses, filling = [], random.integers(3)
+    for layer, pattern in enumerate(patterns):
+        order = np.argsort(
+            (pattern[:, 0, 3], pattern[:, 1, 3], random.random(len(pattern)))[filling], kind="stable"
+        )
+        for pose in pattern[order]:
+            x_m, y_m, yaw = random.uniform(-1, 1, 3) * (gap_m / 3, gap_m / 3, gap_m)
+            poses.append(pose @ pose_from((x_m, y_m, (layer + 0.5) * piece.size_m[2]), (0, 0, yaw)))
+    return turned(np.array(poses[:count]), np.pi / 2 * is_turned)
+
+
+def _layer_poses(pattern: Array) -> Array:
+    return np.reshape([pose_from((x_m, y_m, 0), (0, 0, yaw)) for x_m, y_m, yaw in pattern], (-1, 4, 4))
