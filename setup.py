@@ -29,7 +29,7 @@ setup(
     install_requires=[
         "alembic>=1.13",
         "charset-normalizer>=3.3",
-        "cyclopts>=4",
+        "cyclopts>=4.10,<5",
         "filelock>=3.6",
         "flask>=3.1",
         "flask-limiter>=3.5",

@@ -3,16 +3,19 @@
 import random
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 
+from steel_inventory.domain.inspection import Direction, Inspection, Kind
+from steel_inventory.domain.observation import Basis, Observation, Quantity
+from steel_inventory.domain.status import Status
 from steel_inventory.domain.values import DAY_NS
 from steel_inventory.ledger.accounts import users
 from steel_inventory.ledger.importing.books import BookOptions, import_book
 from steel_inventory.ledger.reconciliation import stock_takes
-from steel_inventory.ledger.storage import schema
 from steel_inventory.ledger.storage.database import Ledger
-from steel_inventory.ledger.storage.entries import Entry
+from steel_inventory.ledger.storage.entries import standing_row
+from steel_inventory.ledger.storage.schema import record_tables
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.web.app import create_app
 
@@ -29,28 +32,22 @@ def fill(ledger: Ledger) -> None:
         import_book(ledger, book.encode(), "book.csv", "clerk", start, BookOptions())
         for place in range(_LOCATIONS):
             status, pieces = rng.choices([("counted", 100), ("review", 100), ("counted", 98)], [18, 1, 1])[0]
-            made.append(
-                Entry(
-                    "sweep",
-                    "agv",
-                    status,
-                    start + rng.randrange(DAY_NS),
-                    f"L{place}",
-                    item="bars",
-                    quantity=pieces,
-                )
-            )
-    for _ in range(_PASSAGES):
-        at_ns = now - rng.randrange(7 * _WEEKS * DAY_NS)
-        made.append(Entry("passage", "gate", "identified", at_ns, direction="in", item="insulator"))
-    rows = [asdict(entry) for entry in made]
+            bars = Observation("bars", Quantity.exactly(pieces, Basis.SEEN))
+            stamp_ns = start + rng.randrange(DAY_NS)
+            made.append(Inspection(Kind.SWEEP, f"L{place}", stamp_ns, "agv", Status(status), (bars,)))
+    passage = Inspection(
+        Kind.PASSAGE, "", 0, "gate", Status.IDENTIFIED, (Observation("insulator"),), direction=Direction.IN
+    )
+    for number in range(_PASSAGES):
+        made.append(replace(passage, id=str(number), stamp_ns=now - rng.randrange(7 * _WEEKS * DAY_NS)))
+    unsettled = {"revision": 0, "settled_by": "", "entered_ns": now, "received_ns": now}
+    rows = [standing_row(inspection) | unsettled for inspection in made]
     with ledger.writing() as connection:
         connection.execute(
-            schema.records.insert(),
-            [{"id": row["id"], "content": {"entry": row, "details": {}}} for row in rows],
+            record_tables.records.insert(), [{"id": row["id"], "content": row["content"]} for row in rows]
         )
-        connection.execute(schema.entries.insert(), rows)
-    stock_takes.start(ledger, "This week", "clerk", now - 3 * DAY_NS, None, ())
+        connection.execute(record_tables.entries.insert(), rows)
+        stock_takes.start(connection, "This week", "clerk", now - 3 * DAY_NS, None, ())
 
 
 def page(folder: Path) -> Iterator[tuple[str, str]]:

@@ -6,14 +6,20 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 from steel_inventory.cli.main import main
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.bars.counter import BarCounter
 from support.hardware import FAKE_SDK, Gardasoft, L515s
 from support.postgresql import PostgreSQL
+from support.release import Release
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=["too_slow"]
+)
+settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
@@ -58,6 +64,11 @@ def ledger(request, tmp_path):
     place = tmp_path / "stock.db" if on_sqlite else request.getfixturevalue("postgresql").empty_database()
     with closing(Ledger(place)) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    return Release(tmp_path_factory.mktemp("release"))
 
 
 class CommandResult:

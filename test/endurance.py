@@ -18,9 +18,10 @@ from sensor_msgs.msg import JointState
 from tqdm import tqdm
 
 from steel_inventory.devices.image_messages import stamp_ns
-from steel_inventory.ledger.storage import entries, schema
+from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.database import Ledger, set_setting
 from steel_inventory.ledger.storage.forwarding import waiting
+from steel_inventory.ledger.storage.schema import record_tables
 from steel_inventory.msg import Stowed
 from steel_inventory.simulation.pictures import places
 from support.fleet import Fleet, simulate
@@ -89,7 +90,7 @@ class Run:
 
     def begun(self):
         with self._local.reading() as connection:
-            return len(connection.execute(schema.started.select()).all())
+            return len(connection.execute(record_tables.started.select()).all())
 
     def expect(self, holds, promise):
         if not holds:
@@ -152,8 +153,8 @@ def sweeps(run, count):
     run.expect(set(replies.values()) <= {entry.id for entry in records}, "every reply is stored")
     for entry in (entry for entry in records if entry.status in SURE):
         truth = truths[entry.location]
-        is_right = entry.item == truth.item and entry.quantity in (truth.count, None)
-        run.expect(is_right, f"{entry.location} is sure of {entry.quantity} {entry.item} only if that is so")
+        is_right = entry.item == truth.item and entry.count in (truth.count, None)
+        run.expect(is_right, f"{entry.location} is sure of {entry.count} {entry.item} only if that is so")
     stowed_at = [stamp_ns(beat) for beat in beats if beat.stowed]
     stamps, metres = np.array(positions).T
     # A heartbeat is judged by the last joint state before it.
@@ -185,7 +186,7 @@ def passages(run, count):
         ros.wait_for(lambda: run.begun() == 1, "the last passage")  # the watch itself is always begun
 
         records = [entry for entry in run.records() if entry.id not in before]
-        gaps = [entry for entry in records if any("unseen" in reason for reason in entry.reasons)]
+        gaps = [entry for entry in records if any("unseen" in reason.sentence for reason in entry.reasons)]
         seen = [entry for entry in records if entry not in gaps]
         when = f"in the batch at {started_ns} with {fault or 'no fault'}"
         if gaps:

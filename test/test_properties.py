@@ -10,25 +10,20 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.view import View
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.items.card import ClassifierCard
 from steel_inventory.perception.items.vote import Opinions, VoteSettings, decide
 from steel_inventory.perception.model_folder import SHIPPED_MODELS, read_model
 from steel_inventory.perception.quality.gate import GateLimits, judge
 from steel_inventory.rigs.belt import BeltTracker
-from steel_inventory.rigs.conclusion import conclude
-from steel_inventory.rigs.view import Finding, View
+from steel_inventory.rigs.conclusion import concluded
 from support.pictures import noisy, scene
 from support.results import seen
 from support.warehouse import Warehouse
 
-settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=["too_slow"]
-)
-settings.load_profile("seeded")
 CARD = read_model(SHIPPED_MODELS / "classifier", ClassifierCard)[0]
-VIEW = View("camera", Frame(scene()), judge(scene(), GateLimits()))
 
 
 @given(st.integers(1, 200), st.integers(1, 200), st.integers(0, 255), st.floats(0, 1.5))
@@ -68,6 +63,12 @@ def test_the_vote_is_a_blend_and_is_sure_only_of_a_likely_familiar_approved_item
     assert decide(opinions, CARD, vote, real=True).status != "identified"
 
 
+def conclude(answers):
+    return concluded(
+        Inspection(Kind.SWEEP, views=tuple(View("down", classification=each) for each in answers))
+    )
+
+
 answers = st.builds(
     seen, st.sampled_from(["pin", "band", "empty", None]), st.sampled_from(["identified", "review"])
 )
@@ -75,8 +76,8 @@ answers = st.builds(
 
 @given(st.lists(answers, min_size=1, max_size=8), st.randoms())
 def test_views_add_up_in_any_order_and_only_all_empty_is_zero(views, rng):
-    result = conclude([Finding(VIEW, view) for view in views])
-    shuffled = conclude([Finding(VIEW, view) for view in rng.sample(views, len(views))])
+    result = conclude(views)
+    shuffled = conclude(rng.sample(views, len(views)))
     assert (result.status, result.item, result.count) == (shuffled.status, shuffled.item, shuffled.count)
     assert (result.count == 0) == all((view.item, view.status) == ("empty", "identified") for view in views)
     if result.status == "identified":

@@ -2,7 +2,9 @@ int32 NO_COUNT=-1
 
 std_msgs/Header header  # the colour image's
 string status           # counted, review or no_bars
-string[] reasons
+string[] reasons        # sentences for people; programs read the codes
+string[] reason_codes
+string[] reason_values  # a JSON object for each
 string shape
 int32 count -1          # NO_COUNT without bars: seeing none is not a stock of zero
 Bar[] bars

@@ -1,6 +1,8 @@
 # The quality gate's verdict on one frame.
 bool accepted
-string[] reasons
+string[] reasons        # sentences for people; programs read the codes
+string[] reason_codes
+string[] reason_values  # a JSON object for each
 float64 mean        # grey level, 0 to 255
 uint8 peak          # the most frequent grey level
 float64 contrast

@@ -4,3 +4,4 @@ sensor_msgs/Image depth             # 16UC1 millimetres or 32FC1 metres; of heig
 sensor_msgs/CameraInfo camera_info  # with a zero matrix if unknown
 string name                         # the file or the bag's camera that it came from
 bool simulated
+float64[] pose                      # 4x4 by rows, from the optical frame to the location's; or empty

@@ -1,1 +1,1 @@
-"""The `steel-inventory` command. Each module adds one subcommand and imports what it needs on use."""
+"""The `steel-inventory` command: one module a command."""

@@ -11,6 +11,7 @@ from typing import Any, TextIO
 from tqdm import tqdm
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.progress import progress
 from steel_inventory.imaging.encoding import MARKED_NAME
 from steel_inventory.imaging.photos import find_photos
 
@@ -40,7 +41,7 @@ def for_each_photo(
             photos += [photo for photo in find_photos([path]) if photo == path or not _is_output(photo, out)]
         except InputError as error:
             refuse(path, error)
-    for photo in tqdm(photos, unit="photo", delay=1, leave=False):
+    for photo in progress(photos, "photo"):
         start = time.perf_counter()
         try:
             row = {"file": str(photo), **job(photo), "seconds": round(time.perf_counter() - start, 3)}

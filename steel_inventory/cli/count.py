@@ -1,76 +1,79 @@
 """`count`: bar ends in photos."""
 
-import argparse
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from steel_inventory.cli.arguments import Commands, add_command, add_json, add_model, add_out, positive_number
-from steel_inventory.domain.bars import SHAPES, Region
+from cyclopts import Parameter
 
-
-def add_parser(commands: Commands) -> None:
-    parser = add_command(commands, "count", "count the bar ends in photos", run)
-    parser.add_argument("photos", nargs="+", type=Path, metavar="PHOTO_OR_DIR")
-    parser.add_argument(
-        "--roi", type=_region, metavar="X,Y,W,H", help="count only the bars centred in this box"
-    )
-    parser.add_argument("--bar-size", type=float, metavar="PX", help="a bar's width, instead of finding it")
-    parser.add_argument("--shape", choices=SHAPES, help="the bars' shape, instead of finding it")
-    parser.add_argument(
-        "--focal", type=positive_number, metavar="PX", help="with depth, gives the size in mm"
-    )
-    parser.add_argument("--length", type=float, metavar="M", help="the bars' length, to give their weight")
-    parser.add_argument(
-        "--size-mm", type=float, metavar="MM", help="weigh by this size, not the measured one"
-    )
-    add_out(parser)
-    add_model(parser)
-    add_json(parser)
+from steel_inventory.cli.batch import Row, for_each_photo, with_reasons
+from steel_inventory.cli.options import POSITIVE, AsJson, MarkedOut, Model, model_folder
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.lens import Intrinsics
+from steel_inventory.domain.record_json import to_json
+from steel_inventory.domain.validation import validated
+from steel_inventory.imaging.encoding import save_marked
+from steel_inventory.imaging.photos import read_frame, read_photo
+from steel_inventory.perception.bars.counter import BarCounter
+from steel_inventory.perception.bars.drawing import draw_marks
 
 
-def run(args: argparse.Namespace) -> int:
-    from steel_inventory.cli.batch import Row, for_each_photo, with_reasons
-    from steel_inventory.domain.counting_area import CountingArea
-    from steel_inventory.domain.errors import InputError
-    from steel_inventory.domain.frames import Frame
-    from steel_inventory.domain.lens import Intrinsics
-    from steel_inventory.domain.validation import validated
-    from steel_inventory.imaging.encoding import save_marked
-    from steel_inventory.imaging.photos import read_frame, read_photo
-    from steel_inventory.perception.bars.counter import BarCounter
-    from steel_inventory.perception.bars.drawing import draw_marks
+def count(
+    *photos: Annotated[Path, Parameter(required=True)],
+    roi: str | None = None,
+    bar_size: float | None = None,
+    shape: str | None = None,
+    focal: Annotated[float | None, POSITIVE] = None,
+    length: float | None = None,
+    size_mm: float | None = None,
+    out: MarkedOut = None,
+    model: Model = None,
+    as_json: AsJson = False,
+) -> int:
+    """Count the bar ends in photos.
 
-    given = {"region": args.roi, "bar_size_px": args.bar_size, "shape": args.shape}
-    area = validated(CountingArea, given | {"length_m": args.length, "size_mm": args.size_mm}, "count")
-    if args.size_mm and not args.length:
+    Args:
+        photos: Photos, or folders of them.
+        roi: X,Y,W,H. Count only the bars centred in this box.
+        bar_size: A bar's width in pixels, instead of finding it.
+        shape: The bars' shape, instead of finding it.
+        focal: The focal length in pixels. With depth, it gives the size in mm.
+        length: The bars' length in metres, to give their weight.
+        size_mm: Weigh by this size, not the measured one.
+    """
+    given = {"region": roi and roi.split(","), "bar_size_px": bar_size, "shape": shape}
+    area = validated(CountingArea, given | {"length_m": length, "size_mm": size_mm}, "count")
+    if size_mm and not length:
         raise InputError("--size-mm is for the weight, which needs --length too")
-    if args.length and not (args.focal or args.size_mm):
+    if length and not (focal or size_mm):
         raise InputError("a weight needs the bars' size too: give --size-mm, or --focal and a depth picture")
-    counter = BarCounter.load(args.model)
+    counter = BarCounter.load(model_folder(model))
 
-    def with_depth(path: Path) -> Frame:
-        frame = read_frame(path)
-        if frame.depth is None:
-            raise InputError("--focal needs NAME_color.* with NAME_depth.png beside it")
-        height, width = frame.depth.shape
-        return replace(frame, intrinsics=Intrinsics(args.focal, args.focal, width / 2, height / 2))
-
-    def count(path: Path) -> Row:
-        frame = with_depth(path) if args.focal else Frame(read_photo(path))
+    def count_one(path: Path) -> Row:
+        frame = _with_depth(path, focal) if focal else Frame(read_photo(path))
         result = counter.count(frame, area)
-        row = {"status": result.status, "count": result.count, **asdict(result)}
-        if args.out:
-            row["marked"] = str(save_marked(args.out, path.stem, draw_marks(frame.color, result, args.roi)))
+        row: Row = to_json(result)
+        if out:
+            row["marked"] = str(save_marked(out, path.stem, draw_marks(frame.color, result, area.region)))
         return row
 
     def describe(row: Row) -> str:
         amount = "no bars" if row["count"] is None else f"{row['count']} {row['shape']}, {row['status']}"
         lines = [_describe_bundle(bundle) for bundle in row["bundles"]]
-        wanted = len(lines) > 1 or args.focal or args.length
+        wanted = len(lines) > 1 or focal or length
         return "\n  ".join([with_reasons(amount, row["reasons"]), *(lines if wanted else ())])
 
-    return for_each_photo(args.photos, count, describe, args.json, args.out)
+    return for_each_photo(photos, count_one, describe, as_json, out)
+
+
+def _with_depth(path: Path, focal_px: float) -> Frame:
+    frame = read_frame(path)
+    if frame.depth is None:
+        raise InputError("--focal needs NAME_color.* with NAME_depth.png beside it")
+    width, height = frame.size
+    return replace(frame, intrinsics=Intrinsics(focal_px, focal_px, width / 2, height / 2))
 
 
 def _describe_bundle(bundle: dict[str, Any]) -> str:
@@ -80,10 +83,3 @@ def _describe_bundle(bundle: dict[str, Any]) -> str:
             uncertainty = bundle[f"{name}_uncertainty_{unit}"]
             parts.append(f"{value:g} ± {uncertainty:g} {unit}" if uncertainty else f"{value:g} {unit}")
     return ", ".join(parts)
-
-
-def _region(text: str) -> Region:
-    try:
-        return Region(*(int(part) for part in text.split(",")))
-    except (ValueError, TypeError):
-        raise argparse.ArgumentTypeError("must be four whole numbers: X,Y,W,H") from None

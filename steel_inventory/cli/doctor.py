@@ -1,31 +1,25 @@
 """`doctor`: check a rig's file, models and devices."""
 
-import argparse
 import json
 from pathlib import Path
+from typing import Annotated
 
-from steel_inventory.cli.arguments import Commands, add_command, add_json
+from cyclopts import Parameter
 
-
-def add_parser(commands: Commands) -> None:
-    parser = add_command(
-        commands, "doctor", "check a rig's file, models, cameras and light; stop its nodes first", run
-    )
-    parser.add_argument("rig_file", type=Path, metavar="RIG_FILE")
-    parser.add_argument(
-        "--out", type=Path, default=Path("doctor-output"), metavar="DIR", help="for the pictures"
-    )
-    add_json(parser)
+from steel_inventory.cli.options import AsJson
+from steel_inventory.services.doctor import examine_rig
 
 
-def run(args: argparse.Namespace) -> int:
-    from steel_inventory.services.doctor import examine_rig
-
+def doctor(
+    rig_file: Path,
+    /,
+    *,
+    out: Annotated[Path, Parameter(help="The folder for the pictures.")] = Path("doctor-output"),
+    as_json: AsJson = False,
+) -> int:
     failed = False
-    for check in examine_rig(args.rig_file, args.out):
+    for check in examine_rig(rig_file, out):
         failed |= check.status == "failed"
-        print(
-            json.dumps(check._asdict()) if args.json else f"{check.status:8}{check.name}: {check.message}",
-            flush=True,
-        )
+        line = json.dumps(check._asdict()) if as_json else f"{check.status:8}{check.name}: {check.message}"
+        print(line, flush=True)
     return int(failed)

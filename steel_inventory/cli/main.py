@@ -1,57 +1,60 @@
-"""The entry point."""
+"""The entry point. A command's module, with its libraries, loads only when that command runs."""
 
-import argparse
 import os
 import sys
 from collections.abc import Sequence
 
-from steel_inventory.cli import (
-    classify,
-    count,
-    doctor,
-    evaluate,
-    ledger,
-    quality,
-    replay,
-    serve,
-    stock,
-    synth,
-    teach,
-    train,
-    users,
-)
+from cyclopts import App, CycloptsError, Parameter
+
 from steel_inventory.domain.errors import DeviceError, InputError
+
+# Each is the function or the group of that name in the module of that name.
+COMMANDS = {
+    "count": "Count the bar ends in photos.",
+    "quality": "Say whether photos would pass the quality gate, and why.",
+    "classify": "Identify the item in colour and depth pairs.",
+    "replay": "Inspect the frames of a ROS 2 bag.",
+    "stock": "Keep the books, settle doubts and take stock.",
+    "serve": "Open the page for counting, reviews and stock-takes.",
+    "users": "Manage the page's accounts.",
+    "ledger": "Back up, restore and forward a ledger.",
+    "doctor": "Check a rig's file, models, cameras and light. Stop its nodes first.",
+    "teach": "Add an item from a few captures.",
+    "evaluate": "Score a model on labelled data.",
+    "train": "Train a model. Run it again to resume.",
+    "synth": "Render colour and depth training pairs with Blender.",
+}
+_BAD_USAGE, _INTERRUPTED = 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(prog="steel-inventory", description="Take stock by camera.")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in (
-        count,
-        quality,
-        classify,
-        replay,
-        stock,
-        serve,
-        users,
-        ledger,
-        doctor,
-        teach,
-        evaluate,
-        train,
-        synth,
-    ):
-        command.add_parser(commands)
-    args = parser.parse_args(argv)
+    app = App(
+        name="steel-inventory",
+        help="Take stock by camera.",
+        default_parameter=Parameter(negative=()),
+        help_format="plaintext",
+        result_action="return_int_as_exit_code_else_zero",
+        exit_on_error=False,
+        print_error=False,
+        suppress_keyboard_interrupt=False,
+    )
+    for order, (name, summary) in enumerate(COMMANDS.items()):
+        app.command(f"steel_inventory.cli.{name}:{name}", name=name, help=summary, sort_key=order)
     try:
-        return args.run(args) or 0
+        status: int = app(sys.argv[1:] if argv is None else list(argv))
+    except CycloptsError as error:
+        error.verbose = False
+        print(f"error: {error}", file=sys.stderr)
+        return _BAD_USAGE
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except (InputError, DeviceError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
-        return 130
-    return 1
+        return _INTERRUPTED
+    return status
 
 
 if __name__ == "__main__":

@@ -1,58 +1,56 @@
-"""`steel-inventory synth`: render training pairs with Blender."""
+"""`synth`: render training pairs with Blender."""
 
-import argparse
-import sys
 from pathlib import Path
+from typing import Literal
+
+from steel_inventory.cli.options import names, tell
+from steel_inventory.learning.synthetic.cad_files import CadFile
+from steel_inventory.learning.synthetic.generate import generate
+from steel_inventory.learning.synthetic.scenes.loads import BUILT_IN_ITEMS
+from steel_inventory.learning.synthetic.settings import USUAL_SAMPLES, Settings
 
 
-def add_parser(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
-    parser = commands.add_parser(
-        "synth",
-        help="render colour and depth training pairs with Blender",
-        description="Render colour and depth training pairs with Blender. Run it again to resume or extend.",
-    )
-    add = parser.add_argument
-    add("out", type=Path, metavar="OUT", help="a new folder, or one that synth made")
-    add(
-        "--items", metavar="A,B", help="default: insulator,brace_band,bars,empty,unknown and every --cad item"
-    )
-    add("--pairs", type=int, default=720, metavar="N", help="per item, rounded up to whole scenes of 6 (720)")
-    add("--seed", type=int, default=0, metavar="N", help="the same seed gives the same pictures (0)")
-    add("--holdout", action="store_true", help="use shape parameters that training sets never have")
-    add(
-        "--cad",
-        action="append",
-        default=[],
-        metavar="NAME=FILE[:UNIT]",
-        help="add an item from an STL, OBJ, glTF or GLB file; UNIT is mm, cm, m or in (repeatable)",
-    )
-    add("--engine", choices=["cycles", "eevee"], default="cycles", help="Blender's renderer (cycles)")
-    add("--blender", metavar="PATH", help="Blender, or a Python with bpy ($STEEL_INVENTORY_BLENDER)")
-    add("--width", type=int, default=320, metavar="PX", help="of the 16:9 pictures (320)")
-    add("--samples", type=int, metavar="N", help="render samples a pixel (Cycles 1, denoised; Eevee 16)")
-    add("--threads", type=int, default=0, metavar="N", help="render threads (0: all cores)")
-    parser.set_defaults(run=run)
+def synth(
+    out: Path,
+    /,
+    *,
+    items: str | None = None,
+    pairs: int = 720,
+    seed: int = 0,
+    holdout: bool = False,
+    cad: list[str] | None = None,
+    engine: Literal["cycles", "eevee"] = "cycles",
+    blender: str | None = None,
+    width: int = 320,
+    samples: int | None = None,
+    threads: int = 0,
+) -> None:
+    """Render colour and depth training pairs with Blender. Run it again to resume or extend.
 
-
-def run(args: argparse.Namespace) -> int:
-    from steel_inventory.learning.synthetic.cad_files import CadFile
-    from steel_inventory.learning.synthetic.generate import generate
-    from steel_inventory.learning.synthetic.scenes.loads import BUILT_IN_ITEMS
-    from steel_inventory.learning.synthetic.settings import USUAL_SAMPLES, Settings
-
-    cad = tuple(CadFile.parse(text) for text in args.cad)
-    named = BUILT_IN_ITEMS if args.items is None else [name.strip() for name in args.items.split(",")]
+    Args:
+        out: A new folder, or one that synth made.
+        items: Between commas. Default: insulator,brace_band,bars,empty,unknown and every --cad item.
+        pairs: For each item, rounded up to whole scenes of 6.
+        seed: The same seed gives the same pictures.
+        holdout: Use shape parameters that training sets never have.
+        cad: NAME=FILE[:UNIT] adds an item from an STL, OBJ, glTF or GLB file. UNIT is mm, cm, m or in.
+        engine: Blender's renderer.
+        blender: Blender, or a Python with bpy. Default: $STEEL_INVENTORY_BLENDER.
+        width: Of the 16:9 pictures.
+        samples: Render samples a pixel. Default: 1 in Cycles, denoised, and 16 in Eevee.
+        threads: Render threads; 0 is all cores.
+    """
+    cad_files = tuple(CadFile.parse(text) for text in cad or ())
+    named = BUILT_IN_ITEMS if items is None else names(items)
     settings = Settings(
-        items=tuple(dict.fromkeys([*filter(None, named), *(file.name for file in cad)])),
-        pairs=args.pairs,
-        seed=args.seed,
-        holdout=args.holdout,
-        cad=cad,
-        engine=args.engine,
-        width=args.width,
-        samples=USUAL_SAMPLES[args.engine] if args.samples is None else args.samples,
-        threads=args.threads,
+        items=tuple(dict.fromkeys([*filter(None, named), *(file.name for file in cad_files)])),
+        pairs=pairs,
+        seed=seed,
+        holdout=holdout,
+        cad=cad_files,
+        engine=engine,
+        width=width,
+        samples=USUAL_SAMPLES[engine] if samples is None else samples,
+        threads=threads,
     )
-    rendered = generate(args.out, settings, args.blender)
-    print(f"Rendered {rendered} new pairs. Look at the contact sheets in {args.out}.", file=sys.stderr)
-    return 0
+    tell(f"Rendered {generate(out, settings, blender)} new pairs. Look at the contact sheets in {out}.")

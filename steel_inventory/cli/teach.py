@@ -1,27 +1,23 @@
 """`teach`: add an item from a few captures."""
 
-import argparse
-import sys
 from pathlib import Path
+from typing import Annotated
 
-from steel_inventory.cli.arguments import Commands, add_command, add_model
+from cyclopts import Parameter
 
-
-def add_parser(commands: Commands) -> None:
-    parser = add_command(commands, "teach", "add an item to the classifier from about ten captures", run)
-    parser.add_argument("item", metavar="ITEM")
-    parser.add_argument("captures", type=Path, metavar="DIR", help="NAME_color.* with NAME_depth.png")
-    parser.add_argument("--replace", action="store_true", help="forget what was taught of this item before")
-    add_model(parser)
+from steel_inventory.cli.options import Model, model_folder, tell
+from steel_inventory.imaging.photos import find_photos
+from steel_inventory.perception.items import site_changes
 
 
-def run(args: argparse.Namespace) -> int:
-    from steel_inventory.imaging.photos import find_photos
-    from steel_inventory.perception.items.site_changes import teach
-
-    captures = find_photos([args.captures])
-    folder = teach(args.item, captures, args.model, args.replace)
-    print(
-        f"{args.item}: {len(captures)} captures taught to {folder}. Restart running nodes.", file=sys.stderr
-    )
-    return 0
+def teach(
+    item: str,
+    captures: Annotated[Path, Parameter(help="A folder of NAME_color.* with NAME_depth.png.")],
+    /,
+    *,
+    replace: Annotated[bool, Parameter(help="Forget what was taught of this item before.")] = False,
+    model: Model = None,
+) -> None:
+    photos = find_photos([captures])
+    folder = site_changes.teach(item, photos, model_folder(model), replace)
+    tell(f"{item}: {len(photos)} captures taught to {folder}. Restart running nodes.")

@@ -1,47 +1,35 @@
 """`users`: who may use the page."""
 
-import argparse
 import getpass
 import sys
 
-from steel_inventory.cli.arguments import Commands, add_command, add_ledger
+from cyclopts import App
+
+from steel_inventory.cli.options import LedgerPlace, tell
 from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.accounts import users as accounts
+from steel_inventory.ledger.storage.database import Ledger
+
+users = App(name="users")
 
 
-def add_parser(commands: Commands) -> None:
-    group = commands.add_parser("users", help="manage the page's accounts").add_subparsers(
-        metavar="ACTION", required=True
-    )
-    add = add_command(
-        group, "add", "add an account, or change its password; asks, or reads standard input", _add
-    )
-    remove = add_command(group, "remove", "remove an account; what it entered stays", _remove)
-    for parser in (add, remove):
-        parser.add_argument("name", metavar="NAME")
-    for parser in (add, remove, add_command(group, "list", "list the accounts", _list)):
-        add_ledger(parser)
-
-
-def _add(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.accounts import users
-    from steel_inventory.ledger.storage.database import Ledger
-
+@users.command
+def add(name: str, /, *, ledger: LedgerPlace = None) -> None:
+    """Add an account, or change its password. It asks for the password, or reads standard input."""
     password = getpass.getpass() if sys.stdin.isatty() else sys.stdin.readline().rstrip("\r\n")
     if sys.stdin.isatty() and password != getpass.getpass("Again: "):
         raise InputError("the two passwords differ")
-    print(f"{users.set_password(Ledger(args.ledger), args.name, password).name} can log in", file=sys.stderr)
+    tell(f"{accounts.set_password(Ledger(ledger), name, password).name} can log in")
 
 
-def _remove(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.accounts import users
-    from steel_inventory.ledger.storage.database import Ledger
+@users.command
+def remove(name: str, /, *, ledger: LedgerPlace = None) -> None:
+    """Remove an account. What it entered stays."""
+    accounts.remove(Ledger(ledger, create=False), name)
 
-    users.remove(Ledger(args.ledger, create=False), args.name)
 
-
-def _list(args: argparse.Namespace) -> None:
-    from steel_inventory.ledger.accounts import users
-    from steel_inventory.ledger.storage.database import Ledger
-
-    with Ledger(args.ledger, create=False).reading() as connection:
-        sys.stdout.writelines(f"{name}\n" for name in users.names(connection))
+@users.command(name="list")
+def list_accounts(*, ledger: LedgerPlace = None) -> None:
+    """List the accounts."""
+    with Ledger(ledger, create=False).reading() as connection:
+        sys.stdout.writelines(f"{name}\n" for name in accounts.names(connection))

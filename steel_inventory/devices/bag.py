@@ -14,7 +14,10 @@ from steel_inventory.devices.camera import CameraSource
 from steel_inventory.devices.image_messages import color_from, depth_from, intrinsics_from, stamp_ns
 from steel_inventory.devices.pairing import Pairing
 from steel_inventory.domain.errors import EndOfInput, InputError
+from steel_inventory.domain.format_1 import upgraded_inspection
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.record_json import from_json
 
 
 class Bag:
@@ -34,11 +37,14 @@ class Bag:
             for connection, _, raw in self._reader.messages(connections) if connections else ():
                 yield connection.topic, self._reader.deserialize(raw, connection.msgtype)
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self) -> list[Inspection]:
         """The inspections of the rig that recorded the bag."""
         topics = [name for name in self.topics if name.rpartition("/")[2] == RECORDS_TOPIC]
         with self._reading():
-            return [json.loads(message.data) for _, message in self.messages(topics)]
+            rows = [json.loads(message.data) for _, message in self.messages(topics)]
+            return [
+                from_json(Inspection, row if "format" in row else upgraded_inspection(row)) for row in rows
+            ]
 
     def close(self) -> None:
         self._reader.close()

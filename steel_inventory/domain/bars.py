@@ -1,15 +1,15 @@
 """What the counter reports. Coordinates are pixels of the upright photo at its own size."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from steel_inventory.domain.arrays import Array
+from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.status import Status
 
 SHAPES = ("round", "square", "rectangular", "round_tube", "rectangular_tube", "angle")
 
 STEEL_KG_PER_M3 = 7850.0
-
-CountStatus = Literal["counted", "review", "no_bars"]
 
 
 class Region(NamedTuple):
@@ -56,6 +56,8 @@ class Bundle:
     size_uncertainty_mm: float | None = None
     weight_kg: float | None = None
     weight_uncertainty_kg: float | None = None
+    in_count: bool = True  # false for a stack behind, or a reflection
+    labels: tuple[str, ...] = ()  # the texts of the tags on it
 
 
 @dataclass(frozen=True)
@@ -67,16 +69,21 @@ class Suspect:
     size: float
     narrow: float = 0.0
 
+    DERIVED: ClassVar = ("doubtful",)
+    doubtful: ClassVar = True
+
 
 @dataclass(frozen=True)
 class BarCount:
-    status: CountStatus
-    reasons: tuple[str, ...]
+    status: Status  # counted, review or no_bars
+    reasons: tuple[Reason, ...]
     shape: str | None
     bars: tuple[Bar, ...]
     suspects: tuple[Suspect, ...]
     model_hash: str
     bundles: tuple[Bundle, ...] = ()  # the one with most bars first
+
+    DERIVED: ClassVar = ("count",)
 
     @property
     def count(self) -> int | None:

@@ -56,3 +56,8 @@ def past_moment(text: str | None) -> int:
 
 def shown(at_ns: int) -> str:
     return datetime.fromtimestamp(at_ns / 1e9).astimezone().isoformat(" ", "seconds")
+
+
+def span_of_typed_ns(at_ns: int) -> int:
+    """How long a moment lasts: a minute if it was typed to the minute, a second if to the second."""
+    return next((span for span in (60 * 10**9, 10**9) if at_ns % span == 0), 1)

@@ -2,8 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +14,9 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.files import write_whole
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.lens import Intrinsics
+from steel_inventory.domain.record_json import to_json
 from steel_inventory.domain.validation import validated
+from steel_inventory.domain.view import View
 from steel_inventory.imaging.encoding import jpeg, png
 from steel_inventory.imaging.photos import read_depth, read_photo
 from steel_inventory.imaging.resizing import reduced
@@ -87,27 +89,37 @@ def read_sweep(folder: Path) -> Sweep:
     return Sweep(index.location_size_m, tuple(_frame(index_path.parent, view) for view in index.views))
 
 
+def sweep_index(location_size_m: Sequence[float], views: Sequence[View]) -> bytes:
+    """The sweep.json for views whose pictures lie beside it."""
+    listed = [
+        {
+            "camera": view.camera,
+            "color": view.picture,
+            "depth": view.depth_picture,
+            "intrinsics": to_json(view.lens),
+            "pose": np.reshape(view.pose, (4, 4)).tolist(),
+            "stamp_ns": view.stamp_ns,
+            "simulated": view.simulated,
+        }
+        for view in views
+    ]
+    return json.dumps({"location_size_m": location_size_m, "views": listed}).encode()
+
+
 def sweep_files(sweep: Sweep) -> Iterator[tuple[str, bytes]]:
     """The name and content of each file, with sweep.json last."""
     views, looks = [], Counter[str]()
     for frame in sweep.frames:
-        assert frame.depth is not None and frame.intrinsics is not None and frame.pose is not None
+        assert frame.depth is not None
         stem = f"{frame.name}_{looks[frame.name]}"
         looks[frame.name] += 1
-        views.append(
-            {
-                "camera": frame.name,
-                "color": f"{stem}_color.jpg",
-                "depth": f"{stem}_depth.png",
-                "intrinsics": asdict(frame.intrinsics),
-                "pose": frame.pose.tolist(),
-                "stamp_ns": frame.stamp_ns,
-                "simulated": frame.simulated,
-            }
+        view = replace(
+            View.of(frame.name, frame), picture=f"{stem}_color.jpg", depth_picture=f"{stem}_depth.png"
         )
-        yield f"{stem}_color.jpg", jpeg(frame.color)
-        yield f"{stem}_depth.png", png(frame.depth)
-    yield INDEX_NAME, json.dumps({"location_size_m": sweep.location_size_m, "views": views}).encode()
+        views.append(view)
+        yield view.picture, jpeg(frame.color)
+        yield view.depth_picture, png(frame.depth)
+    yield INDEX_NAME, sweep_index(sweep.location_size_m, views)
 
 
 def write_sweep(folder: Path, sweep: Sweep) -> None:

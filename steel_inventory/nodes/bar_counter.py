@@ -12,9 +12,9 @@ from steel_inventory.msg import BarCount
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.following import follow_topics
-from steel_inventory.nodes.frame_messages import frame_from, image_message
+from steel_inventory.nodes.frame_messages import frame_from, header_of, image_message
 from steel_inventory.nodes.markers import bar_markers
-from steel_inventory.nodes.result_messages import count_message
+from steel_inventory.nodes.record_messages import to_message
 from steel_inventory.perception.bars.drawing import draw_marks
 from steel_inventory.rigs.setup.cameras import ImageTopics
 from steel_inventory.rigs.setup.models import CounterSettings
@@ -50,7 +50,7 @@ class BarCounterNode(InventoryNode):
 
     def _count(self, frame: Frame, area: CountingArea) -> Any:
         result = self._counter.count(frame, area)
-        message = count_message(result, frame)
+        message = to_message(result, header_of(frame))
         self._results.publish(message)
         if self._pictures.get_subscription_count():
             self._pictures.publish(

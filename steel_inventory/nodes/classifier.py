@@ -7,8 +7,8 @@ from steel_inventory.msg import Classification
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.following import follow_topics
-from steel_inventory.nodes.frame_messages import frame_from
-from steel_inventory.nodes.result_messages import classification_message
+from steel_inventory.nodes.frame_messages import frame_from, header_of
+from steel_inventory.nodes.record_messages import to_message
 from steel_inventory.rigs.setup.cameras import ImageTopics
 from steel_inventory.rigs.setup.models import ClassifierSettings
 from steel_inventory.srv import Classify
@@ -31,7 +31,7 @@ class ClassifierNode(InventoryNode):
         response.result = self._classify(frame_from(request.view))
 
     def _classify(self, frame: Frame) -> Any:
-        message = classification_message(self._classifier.classify(frame), frame)
+        message = to_message(self._classifier.classify(frame), header_of(frame))
         self._results.publish(message)
         return message
 

@@ -12,7 +12,7 @@ from steel_inventory.imaging.resizing import reduced
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.calls import Caller
 from steel_inventory.nodes.frame_messages import frame_from, view_message
-from steel_inventory.nodes.result_messages import classification_from, count_from
+from steel_inventory.nodes.record_messages import from_message
 from steel_inventory.srv import Classify, Count, Grab, Peek, SetLevel
 
 MODEL_TIMEOUT_SEC = 30.0
@@ -45,7 +45,9 @@ class ClassifierClient:
         self.call = Caller(node, Classify, "classifier/classify", MODEL_TIMEOUT_SEC)
 
     def classify(self, frame: Frame) -> Classification:
-        return classification_from(self.call(Classify.Request(view=view_message(reduced(frame)))).result)
+        return from_message(
+            Classification, self.call(Classify.Request(view=view_message(reduced(frame)))).result
+        )
 
 
 class CounterClient:
@@ -62,4 +64,4 @@ class CounterClient:
             length_m=area.length_m or 0.0,
             size_mm=area.size_mm or 0.0,
         )
-        return count_from(self.call(request).result)
+        return from_message(BarCount, self.call(request).result)

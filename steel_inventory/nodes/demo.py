@@ -13,13 +13,15 @@ from contextlib import closing
 from pathlib import Path
 
 from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.record_json import from_json
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.nodes.demo_fleet import take_stock
 from steel_inventory.nodes.processes import NodeProcesses
-from steel_inventory.rigs.report import describe
 from steel_inventory.rigs.setup.file import PRACTICE_LEDGER
 from steel_inventory.rigs.setup.graph import replay_nodes, rig_nodes
 from steel_inventory.services.demo_report import save_overview, start_stock_take, table
+from steel_inventory.services.reports import describe
 from steel_inventory.services.tables import print_rows
 
 _RIG_FILE = Path(__file__).resolve().parents[2] / "config" / "sim_agv.yaml"
@@ -53,9 +55,8 @@ def _stock_take(nodes: NodeProcesses, out: Path) -> int:
     start_stock_take(ledger)
     nodes.start(rig_nodes(_RIG_FILE, data_folder=out))
     take_stock(nodes)
-    with ledger.reading() as connection:
-        print_rows(table(connection), as_json=False)
-        print(f"\nOverview: {save_overview(connection, out)}")
+    print_rows(table(ledger), as_json=False)
+    print(f"\nOverview: {save_overview(ledger, out)}")
     print(f"Open this stock-take in the page:\n  scripts/run serve --ledger {shlex.quote(ledger.name)}")
     return 0
 
@@ -67,7 +68,7 @@ def _count_photos(photos: list[Path], nodes: NodeProcesses, out: Path) -> int:
     if name != "replay" or not results.exists():
         raise DeviceError(f"the {name} node failed")
     for row in map(json.loads, results.read_text().splitlines()):
-        print(describe(row))
+        print(describe(from_json(Inspection, row)))
         for view in row["views"]:
             print(f"  gate: {'; '.join(view['gate']['reasons']) or 'accepted'}\n  picture: {view['marked']}")
     return status

@@ -7,10 +7,10 @@ from typing import Any
 import rclpy
 from rclpy.action import ActionClient
 from rclpy.signals import SignalHandlerOptions
-from tqdm import tqdm
 
 from steel_inventory.action import Sweep
 from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.progress import progress
 from steel_inventory.msg import Stowed
 from steel_inventory.nodes.processes import NodeProcesses
 from steel_inventory.simulation.pictures import places
@@ -40,7 +40,7 @@ def take_stock(nodes: NodeProcesses) -> None:
         return future.result()
 
     wait_for(lambda: sweeps.server_is_ready() and drive.service_is_ready(), "rig")
-    for location in tqdm(places(), "Sweeping", unit="location"):
+    for location in progress(places(), "location", title="Sweeping"):
         heartbeats.clear()
         wait_for(lambda: heartbeats and heartbeats[-1], "stowed heartbeat")
         result_of(drive.call_async(Simulate.Request(location=location)), "answer from the simulator")

@@ -53,6 +53,7 @@ def view_message(frame: Frame) -> Any:
         color=image_message(frame.color, header_of(frame)),
         camera_info=camera_info(frame),
         simulated=frame.simulated,
+        pose=[] if frame.pose is None else frame.pose.ravel().tolist(),
     )
     view.name = frame.name.encode(errors="replace").decode()
     if frame.depth is not None:
@@ -69,6 +70,7 @@ def frame_from(view: Any) -> Frame:
         frame_id=view.color.header.frame_id,
         name=view.name,
         simulated=view.simulated,
+        pose=np.reshape(view.pose, (4, 4)) if len(view.pose) == 16 else None,
     )
 
 

@@ -8,9 +8,11 @@ from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Bool, Float64
 
 from steel_inventory.domain.errors import DeviceError, InputError
+from steel_inventory.domain.inspection import Direction
+from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.nodes.base import run
 from steel_inventory.nodes.calls import serve
-from steel_inventory.nodes.result_messages import inspection_message
+from steel_inventory.nodes.record_messages import to_message
 from steel_inventory.nodes.rig_node import RigNode
 from steel_inventory.rigs.belt import BeltTracker, EmptyBelt
 from steel_inventory.rigs.gateway import Gateway
@@ -24,7 +26,7 @@ class GatewayNode(RigNode):
     def __init__(self) -> None:
         super().__init__("gateway", kind="gateway")
         settings = self._settings = self.rig.gateway
-        self._gateway = Gateway(self.station, settings, self.rig.name)
+        self._gateway = Gateway(self.station, settings)
         self._blind: bool | None = None
         self._eye = PhotoEye(always_forward=not settings.belt_speed_topic)
         self._beam = queue.SimpleQueue[tuple[bool, float]]()
@@ -48,7 +50,7 @@ class GatewayNode(RigNode):
             raise InputError(f"direction must be in or out, not '{request.direction}'")
         if self.stopping.is_set():
             raise DeviceError("the gateway is stopping")
-        response.inspection = inspection_message(self._gateway.trigger(request.direction))
+        response.inspection = to_message(self._gateway.trigger(Direction(request.direction)))
 
     def _watch_depth(self) -> None:
         self.wait_for_other_nodes(models_too=False)
@@ -72,7 +74,7 @@ class GatewayNode(RigNode):
                 self._note_sight("")
                 transits = tracker.update(spans, time.monotonic())
                 for transit in transits if belt.is_settling else ():
-                    transit.doubt("the belt was not empty when the gateway started")
+                    transit.doubt(RigReason.BELT_NOT_EMPTY_AT_START())
                 self._gateway.follow(transits)
 
     def _on_beam(self, blocked: Any) -> None:

@@ -11,11 +11,11 @@ from std_msgs.msg import String
 
 from steel_inventory import msg
 from steel_inventory.devices.bag_topics import RECORDS_TOPIC
+from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.record_json import to_json
+from steel_inventory.domain.view import View
 from steel_inventory.nodes.frame_messages import camera_info, header_of, image_message
-from steel_inventory.nodes.result_messages import inspection_message
-from steel_inventory.rigs.report import as_row
-from steel_inventory.rigs.result import Inspection
-from steel_inventory.rigs.view import View
+from steel_inventory.nodes.record_messages import to_message
 
 INSPECTIONS_QOS = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _PAIR_TOPICS = {
@@ -39,20 +39,20 @@ class Outputs:
 
     def publish_if_accepted(self, view: View) -> None:
         color, color_info, depth, depth_info = self._pairs[view.camera]
-        if not view.verdict.accepted:
+        if not view.is_accepted:
             return
-        frame = view.frame
+        frame = view.pixels
         color_info.publish(camera_info(frame))
         if color.get_subscription_count():
-            color.publish(image_message(view.equalised.color, header_of(frame)))
+            color.publish(image_message(frame.color, header_of(frame)))
         if frame.depth is not None:
             depth_info.publish(camera_info(frame))
             if depth.get_subscription_count():
                 depth.publish(image_message(frame.depth, header_of(frame)))
 
     def publish(self, inspection: Inspection) -> None:
-        self._inspections.publish(inspection_message(inspection))
-        self._records.publish(String(data=json.dumps(as_row(inspection))))
+        self._inspections.publish(to_message(inspection))
+        self._records.publish(String(data=json.dumps(to_json(inspection))))
 
     def flush(self) -> None:
         """Give subscribers a moment to receive the last messages before the node exits."""

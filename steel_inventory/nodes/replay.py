@@ -7,6 +7,7 @@ from dataclasses import replace
 from steel_inventory.devices.bag import Bag
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.files import new_file
+from steel_inventory.domain.status import Status
 from steel_inventory.domain.validation import SettingsPath, StrictModel
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import wait_until_offered
@@ -15,7 +16,7 @@ from steel_inventory.nodes.outputs import Outputs
 from steel_inventory.perception.quality.gate import GateLimits
 from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.replay import replay
-from steel_inventory.rigs.report import describe, report
+from steel_inventory.services.reports import describe, report
 
 _START_SEC = 120.0
 
@@ -50,15 +51,15 @@ class ReplayNode(InventoryNode):
                 records = bag.records()
         inspector = Inspector(self._classifier, self._counter)
         for inspection in replay(self._camera, self._settings.gate, inspector, records):
-            for finding in inspection.findings:
-                self._outputs.publish_if_accepted(replace(finding.view, camera="camera"))
+            for view in inspection.views:
+                self._outputs.publish_if_accepted(replace(view, camera="camera"))
             self._outputs.publish(inspection)
             row = report(inspection, out)
-            self.get_logger().info(describe(row))
+            self.get_logger().info(describe(inspection))
             if rows is not None:
                 with rows.open("a") as file:
                     print(json.dumps(row), file=file)
-            if inspection.conclusion.status == "error":
+            if inspection.status is Status.ERROR:
                 self.exit_status = 1
             if self.stopping.is_set():
                 break

@@ -3,18 +3,18 @@
 from steel_inventory.devices.health import Health
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.storage.housekeeping import Housekeeping
+from steel_inventory.domain.inspection import Inspection
+from steel_inventory.ledger.housekeeping import Housekeeping
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.calls import wait_until_offered
 from steel_inventory.nodes.clients import CameraClient, ClassifierClient, CounterClient, LightClient
 from steel_inventory.nodes.diagnostics import publish_diagnostics
 from steel_inventory.nodes.outputs import Outputs
 from steel_inventory.rigs.inspector import Inspector
-from steel_inventory.rigs.report import as_row, describe
-from steel_inventory.rigs.result import Inspection
 from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, Rig
-from steel_inventory.rigs.survey import Station
+from steel_inventory.rigs.station import Station
 from steel_inventory.services.ledger_store import LedgerStore
+from steel_inventory.services.reports import describe
 
 _START_SEC = 60.0
 _TRANSPORT_SEC = 3.0
@@ -43,6 +43,7 @@ class RigNode(InventoryNode):
         if rig.counting:
             areas[rig.counting.camera] = CountingArea(**rig.counting.model_dump(exclude={"camera", "frames"}))
         self.station = Station(
+            name=rig.name,
             cameras=self.cameras,
             light=light,
             limits=rig.gate,
@@ -51,6 +52,8 @@ class RigNode(InventoryNode):
             store=store,
             counting_areas=areas,
             counting_frames=rig.counting.frames if rig.counting else 1,
+            location_size_m=rig.location.size_m if rig.location else (),
+            camera_pose=rig.camera_pose,
             is_live=file.name != PRACTICE_LEDGER,
             on_view=self._outputs.publish_if_accepted,
             on_inspection=self._announce,
@@ -79,4 +82,4 @@ class RigNode(InventoryNode):
 
     def _announce(self, inspection: Inspection) -> None:
         self._outputs.publish(inspection)
-        self.get_logger().info(describe(as_row(inspection)))
+        self.get_logger().info(describe(inspection))

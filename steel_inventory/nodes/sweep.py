@@ -11,11 +11,14 @@ from std_srvs.srv import Trigger
 
 from steel_inventory.action import Sweep
 from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.reasons.rigs import RigReason
+from steel_inventory.domain.status import Status
 from steel_inventory.nodes.arm_link import connect_arm
 from steel_inventory.nodes.base import run
-from steel_inventory.nodes.result_messages import inspection_message
+from steel_inventory.nodes.record_messages import to_message
 from steel_inventory.nodes.rig_node import RigNode
-from steel_inventory.rigs.result import Inspection, Subject
 from steel_inventory.rigs.sweep import sweep
 
 _REPLY_SEC = 0.3
@@ -28,7 +31,7 @@ class SweepNode(RigNode):
         self._arm = connect_arm(self, self.rig.arm)
         self._accepting, self._busy = threading.Lock(), threading.Lock()
         self._promised_until = 0.0
-        self._accepted: Subject | None = None
+        self._accepted: Inspection | None = None
         self.create_service(Trigger, "~/reset", self._reset, callback_group=MutuallyExclusiveCallbackGroup())
         self.in_background(self._offer_action)
 
@@ -66,12 +69,11 @@ class SweepNode(RigNode):
                 return GoalResponse.REJECT
             with suppress(OSError):
                 if never_run := self._accepted:
-                    self.station.store.finish(
-                        lost := Inspection.of(never_run, [], ["the goal's client went away"])
-                    )
+                    lost = never_run.not_seen(RigReason.CLIENT_GONE())
+                    self.station.store.finish(lost)
                     self.station.on_inspection(lost)
             # Stored before the fleet hears of it. If that fails, so does the sweep, and it says why.
-            self._accepted = Subject("sweep", goal.location, time.time_ns())
+            self._accepted = self.station.new_inspection(Kind.SWEEP, goal.location)
             with suppress(OSError):
                 self.station.store.begin(self._accepted)
             # Not `_busy` itself: rclpy never runs a goal whose client has gone before hearing of it.
@@ -79,15 +81,15 @@ class SweepNode(RigNode):
         return GoalResponse.ACCEPT
 
     def _execute(self, goal: Any) -> Any:
-        plan, subject = self.rig.plan, Subject("sweep", goal.request.location, time.time_ns())
+        plan, begun = self.rig.plan, self.station.new_inspection(Kind.SWEEP, goal.request.location)
         with self._accepting:
-            if self._accepted and self._accepted.location == subject.location:
-                subject, self._accepted = self._accepted, None
+            if self._accepted and self._accepted.location == begun.location:
+                begun, self._accepted = self._accepted, None
 
-        def why_stop() -> str:
+        def why_stop() -> Reason | None:
             if goal.is_cancel_requested:
-                return "cancelled"
-            return "the rig was stopped" if self.stopping.is_set() else ""
+                return RigReason.CANCELLED()
+            return RigReason.RIG_STOPPED() if self.stopping.is_set() else None
 
         def progress(stops_done: int, views_accepted: int) -> None:
             goal.publish_feedback(
@@ -97,17 +99,17 @@ class SweepNode(RigNode):
         try:
             with self._busy:
                 self._promised_until = 0.0
-                inspection = sweep(self.station, self._arm, plan, subject, why_stop, progress)
+                inspection = sweep(self.station, self._arm, plan, begun, why_stop, progress)
         except OSError as error:
-            inspection = Inspection.of(subject, [], [f"the inspection could not be stored: {error}"])
-            self.get_logger().error(inspection.conclusion.reasons[0])
-        if inspection.conclusion.status != "manual_check":
+            inspection = begun.not_seen(RigReason.NOT_STORED(error=str(error)))
+            self.get_logger().error(inspection.reasons[0].sentence)
+        if inspection.status is not Status.MANUAL_CHECK:
             goal.succeed()
         elif goal.is_cancel_requested:
             goal.canceled()
         else:
             goal.abort()
-        return Sweep.Result(inspection=inspection_message(inspection))
+        return Sweep.Result(inspection=to_message(inspection))
 
     def _reset(self, _: Any, response: Any) -> Any:
         if self.stopping.is_set() or not self._busy.acquire(blocking=False):

@@ -33,10 +33,11 @@ def sha256(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def folder_or_shipped(folder: Path) -> Path:
-    """A bare name that is no folder here stands for the shipped model of that name."""
-    is_shipped = len(folder.parts) == 1 and not folder.exists() and (SHIPPED_MODELS / folder).is_dir()
-    return SHIPPED_MODELS / folder if is_shipped else folder
+def folder_or_shipped(name: str | Path, folder: Path) -> Path:
+    """`folder` is where the name leads. A bare name that leads nowhere stands for a shipped model."""
+    shipped = SHIPPED_MODELS / name
+    is_shipped = not folder.exists() and shipped.parent == SHIPPED_MODELS and shipped.is_dir()
+    return shipped if is_shipped else folder
 
 
 def read_model(folder: Path, card_type: type[CardType]) -> tuple[CardType, dict[str, bytes]]:

@@ -11,6 +11,8 @@ from pydantic import Field, model_validator
 
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.files import write_whole
+from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.validation import StrictModel
 from steel_inventory.rigs.setup.geometry import Axis
 
@@ -42,6 +44,10 @@ class ArmSettings(StrictModel):
 
 class Interrupted(Exception):
     """The sweep must end, but the arm may still retract."""
+
+    def __init__(self, reason: Reason) -> None:
+        super().__init__(reason.sentence)
+        self.reason = reason
 
 
 class Arm:
@@ -99,7 +105,7 @@ class Arm:
                 if not self.locked:
                     self._move(self.settings.stowed_m, check=lambda: None)
 
-    def move_to(self, position: float, why_stop: Callable[[], str]) -> None:
+    def move_to(self, position: float, why_stop: Callable[[], Reason | None]) -> None:
         """Return once the arm rests there, or raise `Interrupted` as soon as there is a reason to."""
 
         def check() -> None:
@@ -108,9 +114,9 @@ class Arm:
 
         self._move(position, check)
 
-    def why_not_parked(self) -> str:
+    def why_not_parked(self) -> Reason | None:
         parked = self._is_fresh(self._parked_at) and not self._left_its_place
-        return "" if parked else "the AGV is no longer known to be parked"
+        return None if parked else RigReason.NOT_PARKED()
 
     def confirm_stayed_at(self, position: float) -> None:
         """After a capture: its pictures count only if nothing has moved."""
@@ -118,7 +124,7 @@ class Arm:
         if reason := self.why_not_parked():
             raise Interrupted(reason)
         if not self._is_at(position):
-            raise Interrupted(f"the arm left its stop at {position:g} m during a capture")
+            raise Interrupted(RigReason.ARM_LEFT_STOP(position_m=position))
 
     def reset(self) -> None:
         """A person has looked and allows movement: unlock and retract."""

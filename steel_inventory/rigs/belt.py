@@ -6,6 +6,7 @@ import numpy as np
 
 from steel_inventory.domain.arrays import Array, Depth
 from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.rigs.transit import Transit, Travel
 
 _LEARNING_FRAMES, _CALM_FRAMES, _SETTLING_FRAMES = 5, 10, 40
@@ -126,14 +127,14 @@ class BeltTracker:
             return
         others = [other.span for other in self._tracks if other is not track and other.seen_at == now]
         if track.span in others:
-            transit.doubt("it touched another item")
+            transit.doubt(RigReason.TOUCHED_ANOTHER())
         whole, middle = start > 0 and end < 1, (start + end) / 2
         # Once under the cameras, it stays good for retries until it starts to leave the picture.
         arrived = abs(middle - 0.5) < _IN_POSITION or (transit.in_position and whole)
         transit.in_position = arrived and track.seen_at == now
         left = max([(other[1] + start) / 2 for other in others if other[1] <= start], default=0.0)
         right = min([(other[0] + end) / 2 for other in others if other[0] >= end], default=1.0)
-        transit.focus = (left, right) if others else None
+        transit.focus = (left, right) if others else ()
 
 
 def _spans(occupied: Array) -> list[Span]:

@@ -3,16 +3,19 @@
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import Field
 
 from steel_inventory.domain.errors import DeviceError, InputError
+from steel_inventory.domain.reasons.base import Reason, sentences
+from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.validation import StrictModel
-from steel_inventory.perception.quality.gate import GateLimits, judge
+from steel_inventory.domain.verdict import Verdict
+from steel_inventory.domain.view import View
+from steel_inventory.perception.quality.gate import GateLimits, equalise, judge
 from steel_inventory.perception.quality.lighting import Reading, next_level
 from steel_inventory.rigs.ports import Camera, Light
-from steel_inventory.rigs.view import View
 
 
 class CaptureSettings(StrictModel):
@@ -25,7 +28,7 @@ class CaptureSettings(StrictModel):
 @dataclass(frozen=True)
 class Capture:
     views: tuple[View, ...]  # for each camera that answered: the accepted view, or else its best try
-    failures: tuple[str, ...]  # why each of the other cameras has no accepted view
+    failures: tuple[Reason, ...]  # why each of the other cameras has no accepted view
     tries: int
     level: float  # the strip's last level, a good first guess for the next stop
     repeats: tuple[View, ...] = ()  # further frames of the same moment, to check a count against
@@ -54,7 +57,10 @@ def capture(
             frame = cameras[name].grab(not_before)
         except (DeviceError, InputError) as error:
             return str(error)
-        return View(name, frame, judge(frame.color, limits))
+        verdict = judge(frame.color, limits)
+        if verdict.needs_equalising:
+            frame = replace(frame, color=equalise(frame.color))
+        return View.of(name, frame, verdict)
 
     with ThreadPoolExecutor(len(cameras)) as pool:
         while pending and rounds <= settings.retries and (rounds == 0 or may_retry()):
@@ -66,7 +72,7 @@ def capture(
                     faults[name] = taken
                 else:
                     tries[name].append((level, taken))
-            pending = [name for name in pending if not any(view.verdict.accepted for _, view in tries[name])]
+            pending = [name for name in pending if not any(view.is_accepted for _, view in tries[name])]
             rounds += 1
 
     best = {
@@ -75,17 +81,17 @@ def capture(
         if each
     }
     failures = [
-        f"{name}: {'; '.join(best[name].verdict.reasons) if name in best else faults[name]}"
+        _rejection(best[name]) if name in best else RigReason.CAMERA_FAULT(camera=name, fault=faults[name])
         for name in pending
     ]
     if failures and light_fault:
-        failures.append(light_fault)
+        failures.append(RigReason.DEVICE_FAULT(fault=light_fault))
     return Capture(tuple(best.values()), tuple(failures), rounds, level)
 
 
 def _corrected(level: float, histories: list[list[tuple[float, View]]], limits: GateLimits) -> float:
     """Cameras that are too dark or too bright come first: light may not be what the others lack."""
-    readings = [[Reading(at, view.verdict.mean) for at, view in history] for history in histories]
+    readings = [[Reading(at, _verdict(view).mean) for at, view in history] for history in histories]
     misexposed = [each for each in readings if not limits.min_mean <= each[-1].mean_grey <= limits.max_mean]
     return next_level(misexposed or readings, limits) if readings else level
 
@@ -100,7 +106,16 @@ def _set(light: Light | None, level: float) -> str:
     return ""
 
 
+def _verdict(view: View) -> Verdict:
+    assert view.gate is not None
+    return view.gate
+
+
+def _rejection(view: View) -> Reason:
+    return RigReason.VIEW_REJECTED(camera=view.camera, why="; ".join(sentences(_verdict(view).reasons)))
+
+
 def _badness(view: View, limits: GateLimits) -> tuple[float, int, float]:
-    verdict = view.verdict
+    verdict = _verdict(view)
     misexposure = max(limits.min_mean - verdict.mean, verdict.mean - limits.max_mean, 0)
     return misexposure, len(verdict.reasons), float("inf") if verdict.brisque is None else verdict.brisque

@@ -1,95 +1,78 @@
 """What the views of one place add up to. Counts of overlapping views are never summed."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import replace
 
 from steel_inventory.domain.bars import BarCount
-from steel_inventory.domain.classification import BARS, EMPTY, UNKNOWN, Classification, is_mixed
-from steel_inventory.rigs.view import Finding
-
-_MIN_VOTE = 0.6
-_FIRM = 0.9
-_MIN_UNKNOWN_SHARE = 0.25  # of the views that show something; fewer are slivers at a picture's edge
-
-Status = Literal[
-    "counted",  # bars, and nobody needs to check the number
-    "identified",  # an item, but no number
-    "empty",  # the only status whose count is zero
-    "unknown",  # something outside the catalogue
-    "review",  # in doubt: item and count are only a suggestion
-    "manual_check",  # not seen
-    "error",  # a file or message that could not be read
-]
+from steel_inventory.domain.classification import BARS, EMPTY
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.observation import Basis, Observation, Quantity
+from steel_inventory.domain.reasons.base import Reason, distinct
+from steel_inventory.domain.reasons.rigs import RigReason
+from steel_inventory.domain.status import Status
+from steel_inventory.perception.bars.observations import bundles_observed
+from steel_inventory.rigs.item_vote import Contents, vote
 
 
-@dataclass(frozen=True)
-class Conclusion:
-    status: Status
-    item: str | None = None
-    count: int | None = None
-    reasons: tuple[str, ...] = ()
+def concluded(
+    inspection: Inspection, failures: Sequence[Reason] = (), doubts: Sequence[Reason] = ()
+) -> Inspection:
+    """The inspection with the status, observations and reasons that follow from its views.
+
+    `failures` say which planned views are missing. `doubts` are reasons for review that no picture shows.
+    """
+    answers = [view.classification for view in inspection.views if view.classification]
+    if failures or not answers:
+        return inspection.not_seen(*(failures or [RigReason.NO_VIEWS()]), *doubts)
+    contents = vote(answers)
+    for number, view in enumerate(inspection.views):
+        if view.bars is not None:
+            contents = _with_bars(contents, view.bars, number)
+            break
+    if contents.status is Status.EMPTY:
+        contents = _if_surely_empty(contents, inspection)
+    status = Status.REVIEW if doubts else contents.status
+    observations = contents.observations
+    return replace(
+        inspection,
+        status=status,
+        observations=tuple(map(_as_suggestion, observations)) if status is Status.REVIEW else observations,
+        reasons=distinct([*contents.reasons, *doubts]),
+        circumstances=distinct(doubts),
+    )
 
 
-def conclude(findings: Sequence[Finding], failures: Sequence[str] = ()) -> Conclusion:
-    """`failures` name the planned views that are missing: with any, the place counts as not seen."""
-    if failures:
-        return Conclusion("manual_check", reasons=tuple(dict.fromkeys(failures)))
-    item = _vote([finding.classification for finding in findings if finding.classification])
-    bars = next((finding.bars for finding in findings if finding.bars), None)
-    return _with_bars(item, bars) if bars else item
-
-
-def _vote(views: Sequence[Classification]) -> Conclusion:
-    if not views:
-        return Conclusion("manual_check", reasons=("no view was taken",))
-    showing = [view for view in views if view.item != EMPTY]
-    if not showing:
-        doubts = _reasons([view for view in views if view.status != "identified"])
-        return Conclusion("review", EMPTY, None, doubts) if doubts else Conclusion("empty", EMPTY, 0)
-
-    sure = sorted({view.item for view in showing if view.status == "identified" and view.item})
-    named = [view for view in showing if view.item]
-    # A view may be firm and still in review, as when its item is not yet approved.
-    firm = {view.item for view in named if view.item and view.probabilities[view.item] >= _FIRM}
-    if len(items := sorted({*sure, *firm})) > 1:
-        return Conclusion("review", reasons=(f"mixed: {' and '.join(items)}",))
-    unknown = len(showing) - len(named)
-    if not named or (not sure and unknown > len(named)):
-        return Conclusion("unknown", reasons=_reasons([view for view in showing if not view.item]))
-
-    votes: dict[str, float] = defaultdict(float)
-    for view in named:
-        for name, probability in view.probabilities.items():
-            votes[name] += probability / len(named)
-    item = max((name for name in votes if name not in (EMPTY, UNKNOWN)), key=votes.__getitem__)
-    if sure != [item]:
-        return Conclusion("review", item, None, _reasons(named) or ("the views disagree",))
-    if unknown >= _MIN_UNKNOWN_SHARE * len(showing):
-        return Conclusion("review", item, None, (f"mixed: {item}, and something unknown in {unknown} views",))
-    if votes[item] < _MIN_VOTE:
-        return Conclusion("review", item, None, (f"the views give {item} only {votes[item]:.2f}",))
-    return Conclusion("identified", item)
-
-
-def _with_bars(item: Conclusion, bars: BarCount) -> Conclusion:
-    """A rig has one counting view. Its count stands on the counter's own status."""
+def _with_bars(seen: Contents, bars: BarCount, view: int) -> Contents:
+    """A count stands only if the counter is sure of the number, and the classifier that these are bars."""
     if bars.count is None:
-        return replace(item, reasons=(*item.reasons, *bars.reasons)) if item.item == BARS else item
+        return replace(seen, reasons=(*seen.reasons, *bars.reasons)) if seen.items == [BARS] else seen
+    others = tuple(each for each in seen.observations if each.item not in (BARS, EMPTY, None))
+    if others and BARS not in seen.items and bars.status is not Status.COUNTED:
+        return seen  # insulators are round too, so a doubtful count does not overrule the classifier
+
     doubts = list(bars.reasons)
-    if item.item not in (None, BARS, EMPTY):
-        # Insulators seen from above are round too: a doubtful count does not overrule the classifier.
-        if bars.status != "counted":
-            return item
-        doubts.append(f"mixed: bars were counted, but the classifier sees {item.item}")
-    elif item.status == "empty":
-        doubts.append("the classifier sees an empty place")
-    elif any(map(is_mixed, item.reasons)):
-        doubts += item.reasons
-    return Conclusion("review" if doubts else "counted", BARS, bars.count, tuple(dict.fromkeys(doubts)))
+    if others:
+        doubts.append(RigReason.MIXED(items=sorted({BARS, *filter(None, seen.items)})))
+    elif seen.status is Status.EMPTY or seen.items == [EMPTY]:
+        doubts.append(RigReason.BARS_IN_EMPTY_PLACE())
+    elif seen.status is Status.UNKNOWN:
+        doubts += [RigReason.BARS_NOT_RECOGNISED(), *seen.reasons]
+    elif seen.status is not Status.IDENTIFIED:
+        doubts += seen.reasons
+    unknown = tuple(each for each in seen.observations if each.item is None and BARS in seen.items)
+    is_sure = bars.status is Status.COUNTED and not doubts
+    observations = (*bundles_observed(bars, view), *others, *unknown)
+    return Contents(Status.COUNTED if is_sure else Status.REVIEW, observations, tuple(doubts))
 
 
-def _reasons(views: Sequence[Classification]) -> tuple[str, ...]:
-    """The first view's reasons stand for the rest, which mostly repeat them."""
-    return views[0].reasons if views else ()
+def _if_surely_empty(empty: Contents, inspection: Inspection) -> Contents:
+    if inspection.kind is Kind.PASSAGE:
+        return Contents(Status.REVIEW, (), (RigReason.PASSED_BUT_EMPTY(),))
+    if not all(view.is_accepted for view in inspection.views):
+        return Contents(Status.REVIEW, (Observation(EMPTY),), (RigReason.EMPTY_IN_POOR_PICTURE(),))
+    return empty
+
+
+def _as_suggestion(observation: Observation) -> Observation:
+    quantity: Quantity | None = observation.quantity
+    return replace(observation, quantity=quantity and replace(quantity, basis=Basis.SUGGESTED))

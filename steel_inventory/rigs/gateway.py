@@ -11,10 +11,13 @@ from pydantic import Field, model_validator
 
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.inspection import Direction, Inspection, Kind
+from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.validation import StrictModel
 from steel_inventory.rigs.ports import Camera
-from steel_inventory.rigs.result import Direction, Inspection, Subject
-from steel_inventory.rigs.survey import Station, Survey
+from steel_inventory.rigs.station import Station
+from steel_inventory.rigs.survey import Survey
 from steel_inventory.rigs.transit import Transit
 
 
@@ -40,7 +43,7 @@ class _WhileInPosition:
 
     camera: Camera
     transit: Transit
-    focus: dict[int, tuple[float, float] | None] = field(default_factory=dict)  # by the frame's stamp
+    focus: dict[int, tuple[float, ...]] = field(default_factory=dict)  # by the frame's stamp
 
     def grab(self, not_before: float) -> Frame:
         frame = self.camera.grab(not_before)
@@ -51,15 +54,15 @@ class _WhileInPosition:
 
 
 class Gateway:
-    def __init__(self, station: Station, settings: GatewaySettings, name: str) -> None:
-        self._station, self._settings, self._name = station, settings, name
+    def __init__(self, station: Station, settings: GatewaySettings) -> None:
+        self._station, self._settings = station, settings
         self._surveys: dict[Transit, Future[Survey]] = {}
         self._capturing, self._finishing = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._unstored: list[Future[Inspection | None]] = []
         self._queued: set[Transit] = set()
         self._level: float | None = None
         self._lost_an_item, self._repeats_until = False, -math.inf
-        self._watch = Subject("passage", name, time.time_ns())
+        self._watch = self._new_passage()
         # Left open by a crash, this record says that items may have passed unseen.
         station.store.begin(self._watch)
 
@@ -67,7 +70,7 @@ class Gateway:
         """Take the watcher's latest news. It returns at once, and raises if a passage could not be stored."""
         for transit in transits:
             if time.monotonic() < self._repeats_until:
-                transit.doubt("it may already be recorded, from before the belt was lost from sight")
+                transit.doubt(RigReason.MAY_BE_RECORDED())
             passed = transit.travel not in (None, "backed_out")
             if transit not in self._surveys and (transit.in_position or passed):
                 self._surveys[transit] = self._capture(transit)
@@ -83,14 +86,15 @@ class Gateway:
     def trigger(self, direction: Direction) -> Inspection:
         """Inspect a load that stands in the gate."""
         survey = self._capture(Transit(in_position=True)).result()
-        return survey.finish(replace(survey.subject, direction=direction, is_load=True))
+        survey.inspection = replace(survey.inspection, direction=direction, is_load=True)
+        return survey.finish()
 
-    def lose_sight(self, reason: str) -> None:
+    def lose_sight(self, fault: str) -> None:
         """Items may now pass unseen, which a person must know."""
         self._lost_an_item = bool(self._surveys)
-        self._end_open_transits(reason)
-        survey = Survey(self._station, Subject("passage", self._name, time.time_ns()))
-        survey.failures.append(f"the belt is not being watched, so items may pass unseen: {reason}")
+        self._end_open_transits(RigReason.SIGHT_LOST(fault=fault))
+        survey = Survey(self._station, self._new_passage())
+        survey.failures.append(RigReason.BELT_NOT_WATCHED(fault=fault))
         survey.finish()
 
     def regain_sight(self) -> None:
@@ -98,14 +102,17 @@ class Gateway:
             self._repeats_until = time.monotonic() + self._settings.blind_after_sec
 
     def close(self) -> None:
-        self._end_open_transits("the gateway was stopped")
+        self._end_open_transits(RigReason.RIG_STOPPED())
         self._finishing.shutdown()
         self._capturing.shutdown()
         self._station.light_off()
         self.follow([])
         self._station.store.abandon(self._watch)
 
-    def _end_open_transits(self, reason: str) -> None:
+    def _new_passage(self) -> Inspection:
+        return self._station.new_inspection(Kind.PASSAGE, self._station.name)
+
+    def _end_open_transits(self, reason: Reason) -> None:
         for transit in list(self._surveys):
             transit.doubt(reason)
             transit.in_position, transit.travel = False, "unclear"
@@ -113,19 +120,20 @@ class Gateway:
 
     def _capture(self, transit: Transit) -> Future[Survey]:
         self._queued.add(transit)
-        return self._capturing.submit(self._look, transit, Subject("passage", self._name, time.time_ns()))
+        return self._capturing.submit(self._look, transit, self._new_passage())
 
-    def _look(self, transit: Transit, subject: Subject) -> Survey:
+    def _look(self, transit: Transit, passage: Inspection) -> Survey:
         self._queued.discard(transit)
-        survey = Survey(self._station, subject, self._level)
+        survey = Survey(self._station, passage, self._level)
         cameras = {name: _WhileInPosition(camera, transit) for name, camera in self._station.cameras.items()}
         # The next item's first picture matters more than this one's retry.
         taken = survey.look(cameras, may_retry=lambda: transit.in_position and not self._queued)
-        focus = {view.camera: cameras[view.camera].focus[view.frame.stamp_ns] for view in taken.views}
+        focus = {view.camera: cameras[view.camera].focus[view.stamp_ns] for view in taken.views}
         watcher = self._settings.watch_camera
-        survey.keep(taken, lambda view: focus[view.camera] if view.camera == watcher else None)
+        views = [replace(v, focus=focus[watcher]) if v.camera == watcher else v for v in taken.views]
+        survey.keep(replace(taken, views=tuple(views)))
         if any(focus.get(name) for name in self._station.counting_areas if name != watcher):
-            survey.doubts.append("another item was in the counting camera's view")
+            survey.doubts.append(RigReason.NEIGHBOUR_IN_VIEW())
         self._level = survey.level
         return survey
 
@@ -136,7 +144,8 @@ class Gateway:
             return None
         survey.doubts += transit.doubts
         if transit.travel == "unclear":
-            survey.doubts.append("it was not seen to pass from one end to the other")
+            survey.doubts.append(RigReason.NOT_SEEN_TO_PASS())
             return survey.finish()
         inward = (transit.travel == "forward") == (self._settings.forward == "in")
-        return survey.finish(replace(survey.subject, direction="in" if inward else "out"))
+        survey.inspection = replace(survey.inspection, direction=Direction.IN if inward else Direction.OUT)
+        return survey.finish()

@@ -8,8 +8,8 @@ from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.bars import BarCount
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.view import View
 from steel_inventory.rigs.ports import Counter, Identifier
-from steel_inventory.rigs.view import Finding, Task, View
 
 
 @dataclass(frozen=True)
@@ -17,20 +17,21 @@ class Inspector:
     classifier: Identifier
     counter: Counter
 
-    def examine(self, view: View, frame: Frame, task: Task) -> Finding:
-        """`frame` is the view's own, as taken or equalised."""
-        classification = self.classifier.classify(_focused(frame, task))
-        return Finding(view, classification, self.count(frame, task) if task.area else None, task)
+    def examine(self, view: View) -> View:
+        """The view with the classifier's answer and, if it has a counting area, the counter's."""
+        classification = self.classifier.classify(_focused(view))
+        return replace(view, classification=classification, bars=self.count(view) if view.area else None)
 
-    def count(self, frame: Frame, task: Task) -> BarCount:
-        return self.counter.count(_focused(frame, task), task.area or CountingArea())
+    def count(self, view: View) -> BarCount:
+        return self.counter.count(_focused(view), view.area or CountingArea())
 
 
-def _focused(frame: Frame, task: Task) -> Frame:
+def _focused(view: View) -> Frame:
     """A belt looks the same all along, so repeating the bare belt beside an item hides its neighbours."""
-    if task.focus is None:
+    frame = view.pixels
+    if not view.focus:
         return frame
-    (start, end), width = task.focus, frame.color.shape[1]
+    (start, end), width = view.focus, frame.size[0]
     left = min(int(start * width), width - 1)
     right = max(round(end * width), left + 1)
 

@@ -6,7 +6,7 @@ from steel_inventory.domain.bars import BarCount
 from steel_inventory.domain.classification import Classification
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
-from steel_inventory.rigs.result import Inspection, Subject
+from steel_inventory.domain.inspection import Inspection
 
 
 class Camera(Protocol):
@@ -30,12 +30,12 @@ class Counter(Protocol):
 class Store(Protocol):
     """Each method returns once its change would survive a crash, and raises `OSError` if it cannot."""
 
-    def begin(self, subject: Subject) -> None:
-        """It may be said twice."""
+    def begin(self, inspection: Inspection) -> None:
+        """Note that it has started. It may be said twice."""
 
     def finish(self, inspection: Inspection) -> None: ...
 
-    def abandon(self, subject: Subject) -> None:
+    def abandon(self, inspection: Inspection) -> None:
         """Forget a beginning that turned out to be no passage."""
 
     def close_interrupted(self) -> list[Inspection]:

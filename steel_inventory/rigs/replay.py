@@ -2,85 +2,86 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import EndOfInput, InputError
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.reasons.rigs import RigReason
+from steel_inventory.domain.status import Status
+from steel_inventory.domain.view import View
+from steel_inventory.imaging.resizing import reduced
 from steel_inventory.perception.quality.gate import GateLimits, judge
-from steel_inventory.rigs.conclusion import Conclusion
+from steel_inventory.rigs.conclusion import concluded
 from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.ports import Camera
-from steel_inventory.rigs.report import subject_from, task_from
-from steel_inventory.rigs.result import Inspection, Subject
-from steel_inventory.rigs.view import Finding, Task, View
 
 _OVERTAKEN_BY = 3  # later inspections that are complete, after which an earlier one's views will not come
 
 
 def replay(
-    camera: Camera, limits: GateLimits, inspector: Inspector, records: Sequence[dict[str, Any]] = ()
+    camera: Camera, limits: GateLimits, inspector: Inspector, records: Sequence[Inspection] = ()
 ) -> Iterator[Inspection]:
     """One inspection a frame or, given the `records` of the rig that took the frames, one a record."""
-    recorded = _Recorded(records)
+    recorded = _Recorded(records, inspector)
     while True:
         try:
             frame = camera.grab(not_before=0.0)
             if records:
-                recorded.add(frame, limits, inspector)
+                recorded.add(frame)
             else:
-                view = View("camera", frame, judge(frame.color, limits))
-                finding = inspector.examine(view, frame, Task(CountingArea()))
-                yield Inspection.of(Subject("frame", frame.name, frame.stamp_ns), [finding])
+                view = replace(View.of("camera", frame, judge(frame.color, limits)), area=CountingArea())
+                views = (inspector.examine(view),)
+                yield concluded(Inspection(Kind.FRAME, frame.name, frame.stamp_ns, views=views))
         except EndOfInput:
             break
         except InputError as error:
-            yield Inspection(Subject("frame"), Conclusion("error", reasons=(str(error),)))
+            unreadable = RigReason.UNREADABLE(error=str(error))
+            yield Inspection(Kind.FRAME, status=Status.ERROR, reasons=(unreadable,))
         yield from recorded.complete()
     yield from recorded.complete(at_end=True)
 
 
 class _Recorded:
-    """A rig's inspections, made again from their pictures. Its own answers are not used."""
+    """A rig's inspections, made again from their pictures. The answers of its models are not used."""
 
-    def __init__(self, records: Sequence[dict[str, Any]]) -> None:
-        self._waiting = list(records)
-        self._views = {_key(view): view for record in records for view in _accepted(record)}
-        self._findings: dict[tuple[str, int], Finding] = {}
+    def __init__(self, records: Sequence[Inspection], inspector: Inspector) -> None:
+        self._waiting, self._inspector = list(records), inspector
+        self._recorded = {_key(view): view for record in records for view in _accepted(record)}
+        self._examined: dict[tuple[str, int], View] = {}
 
-    def add(self, frame: Frame, limits: GateLimits, inspector: Inspector) -> None:
+    def add(self, frame: Frame) -> None:
         key = (frame.name.rpartition("/")[2], frame.stamp_ns)
-        if (recorded := self._views.get(key)) and recorded["has_depth"] == (frame.depth is not None):
-            frame = replace(frame, simulated=recorded["simulated"])
-            # The rig has already accepted and equalised it.
-            view = View(
-                key[0], frame, replace(judge(frame.color, limits), reasons=(), needs_equalising=False)
-            )
-            self._findings[key] = inspector.examine(view, frame, task_from(recorded))
+        recorded = self._recorded.get(key)
+        if recorded and recorded.has_depth == (frame.depth is not None):
+            # The rig has already accepted and equalised it. Only its record knows its pose.
+            as_taken = replace(recorded.frame_of(frame.color, frame.depth), intrinsics=frame.intrinsics)
+            view = self._inspector.examine(recorded.showing(as_taken))
+            self._examined[key] = view if view.bars else view.showing(reduced(as_taken))
 
     def complete(self, at_end: bool = False) -> Iterator[Inspection]:
         while self._waiting:
             record, *later = self._waiting[: 10 * _OVERTAKEN_BY]
-            overtaken = (
-                sum(bool(_accepted(each)) and not self._missing(each) for each in later) >= _OVERTAKEN_BY
-            )
-            if (missing := self._missing(record)) and not (at_end or overtaken):
+            complete_later = sum(bool(_accepted(each)) and not self._missing(each) for each in later)
+            if self._missing(record) and not at_end and complete_later < _OVERTAKEN_BY:
                 return
-            findings = [
-                self._findings.pop(_key(view)) for view in _accepted(record) if _key(view) in self._findings
-            ]
-            failures = record["failures"] + (
-                [f"the bag lacks {missing} of the accepted views"] if missing else []
-            )
-            yield Inspection.of(subject_from(self._waiting.pop(0)), findings, failures, record["doubts"])
+            yield self._made_again(self._waiting.pop(0))
 
-    def _missing(self, record: dict[str, Any]) -> int:
-        return sum(_key(view) not in self._findings for view in _accepted(record))
+    def _made_again(self, record: Inspection) -> Inspection:
+        missing = self._missing(record)
+        views = (self._examined.pop(key) for key in map(_key, _accepted(record)) if key in self._examined)
+        again = replace(record, views=tuple(views))
+        if missing:
+            return again.not_seen(*record.circumstances, RigReason.VIEWS_MISSING_FROM_BAG(views=missing))
+        return again if record.status is Status.MANUAL_CHECK else concluded(again, (), record.circumstances)
 
-
-def _accepted(record: dict[str, Any]) -> list[dict[str, Any]]:
-    return [view for view in record["views"] if view["gate"]["accepted"]]
+    def _missing(self, record: Inspection) -> int:
+        return sum(_key(view) not in self._examined for view in _accepted(record))
 
 
-def _key(view: dict[str, Any]) -> tuple[str, int]:
-    return view["camera"], view["stamp_ns"]
+def _accepted(record: Inspection) -> list[View]:
+    return [view for view in record.views if view.is_accepted]
+
+
+def _key(view: View) -> tuple[str, int]:
+    return view.camera, view.stamp_ns

@@ -3,21 +3,24 @@
 from collections.abc import Callable, Sequence
 
 from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.rigs.arm import Arm, Interrupted
-from steel_inventory.rigs.result import Inspection, Subject
-from steel_inventory.rigs.survey import Station, Survey
+from steel_inventory.rigs.station import Station
+from steel_inventory.rigs.survey import Survey
 
 
 def sweep(
     station: Station,
     arm: Arm,
     plan: Sequence[Sequence[str]],
-    subject: Subject,
-    why_stop: Callable[[], str],
+    inspection: Inspection,
+    why_stop: Callable[[], Reason | None],
     progress: Callable[[int, int], None] = lambda stops_done, views_accepted: None,
 ) -> Inspection:
     """`plan` names the cameras of each stop. Whatever fails, the sweep ends in one stored inspection."""
-    survey = Survey(station, subject)
+    survey = Survey(station, inspection)
 
     def may_retry() -> bool:
         return not (why_stop() or arm.locked or arm.why_not_parked())
@@ -27,18 +30,20 @@ def sweep(
             try:
                 for done, (position, names) in enumerate(zip(arm.settings.stops_m, plan, strict=True), 1):
                     arm.move_to(position, why_stop)
-                    survey.keep(survey.look({name: station.cameras[name] for name in names}, may_retry))
+                    survey.keep(
+                        survey.look({name: station.cameras[name] for name in names}, may_retry), position
+                    )
                     arm.confirm_stayed_at(position)
                     progress(done, survey.views_accepted)
                     if survey.failures:
-                        survey.failures.append(f"the sweep ended at stop {done} of {len(plan)}")
+                        survey.failures.append(RigReason.ENDED_EARLY(done=done, stops=len(plan)))
                         break
-            except Interrupted as reason:
-                survey.failures.append(str(reason))
+            except Interrupted as interruption:
+                survey.failures.append(interruption.reason)
     except DeviceError as error:
-        survey.failures.append(str(error))
+        survey.failures.append(RigReason.DEVICE_FAULT(fault=str(error)))
     except Exception as error:
-        survey.failures.append(f"the rig's program failed: {error!r}")
+        survey.failures.append(RigReason.PROGRAM_FAILED(error=repr(error)))
         raise
     finally:
         station.light_off()

@@ -8,65 +8,72 @@ import cv2
 import numpy as np
 from sqlalchemy import Connection
 
-from steel_inventory.domain.arrays import Array, Color
+from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.bars import SHAPES
+from steel_inventory.domain.classification import BARS
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.observation import Marker, Observation
+from steel_inventory.domain.status import Status
+from steel_inventory.domain.view import View
 from steel_inventory.imaging.encoding import from_jpeg, jpeg
-from steel_inventory.ledger.storage import entries
-from steel_inventory.ledger.storage.entries import COLUMNS
+from steel_inventory.ledger.storage import entries, pictures
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 
 _MARGIN = 0.9  # in bar sizes, around each marker
 
 
-def counted_view(details: dict[str, Any]) -> dict[str, Any] | None:
-    """The view that a record's bars were counted in."""
-    return next((view for view in details.get("views", ()) if view.get("picture")), None)
-
-
-def coco_files(connection: Connection) -> Iterator[tuple[str, bytes]]:
+def coco_files(ledger: Ledger) -> Iterator[tuple[str, bytes]]:
     """Each photo that has as many markers as were confirmed and, last, annotations.json."""
     images: list[dict[str, Any]] = []
     labels: list[dict[str, Any]] = []
-    for entry in entries.find(connection, COLUMNS.status == "confirmed", COLUMNS.revision > 0):
-        marked = [each for each in entries.corrections_of(connection, entry.id) if each["markers"]]
-        if not marked or len(marked[-1]["markers"]) + marked[-1]["added_to"] != entry.quantity:
-            continue
-        view = counted_view(entries.as_recorded(connection, entry.id)[1])
-        if not (view and (stored := entries.picture(connection, entry.id, view["picture"]))):
-            continue
-        markers, photo = np.array(marked[-1]["markers"]), from_jpeg(stored)
-        if view.get("focus") or view["area"]["region"] or view["area"]["depth_window_m"]:
-            stored = jpeg(_without_neighbours(photo, markers))
-        image = {"id": len(images) + 1, "file_name": f"{entry.id}.jpg", "bundle": entry.location or entry.id}
-        images.append(image | {"width": photo.shape[1], "height": photo.shape[0]})
-        shape = marked[-1]["shape"] or "round"
-        for x, y, size, narrow in markers.tolist():
-            height = min(narrow, size) if shape.startswith("rectangular") else size
-            width = 2 * size - height
-            label = {"id": len(labels) + 1, "image_id": image["id"], "category_id": SHAPES.index(shape) + 1}
-            labels.append(
-                label
-                | {
-                    "bbox": [x - width / 2, y - height / 2, width, height],
-                    "area": width * height,
-                    "iscrowd": 0,
-                }
-            )
-        yield f"{entry.id}.jpg", stored
+    with ledger.reading() as connection:
+        for entry in entries.find(connection, COLUMNS.status == Status.CONFIRMED, COLUMNS.revision > 0):
+            if not (bundles := _marked_bundles(connection, entry)):
+                continue
+            view = entries.as_recorded(connection, entry.id).views[bundles[0].view or 0]
+            if not (view.bars and (stored := pictures.content(connection, entry.id, view.picture))):
+                continue
+            photo, name = from_jpeg(stored), f"{entry.id}.jpg"
+            image = {"id": len(images) + 1, "file_name": name, "bundle": entry.location or entry.id}
+            images.append(image | {"width": photo.shape[1], "height": photo.shape[0]})
+            for bundle in bundles:
+                for marker in bundle.markers:
+                    ids = {"id": len(labels) + 1, "image_id": image["id"]}
+                    labels.append(ids | _label(marker, bundle.shape or "round"))
+            yield name, jpeg(_without_neighbours(photo, bundles)) if _shows_neighbours(view) else stored
     if not images:
         raise InputError("no photo has confirmed markers yet; confirm some in the page")
     categories = [{"id": number, "name": shape} for number, shape in enumerate(SHAPES, 1)]
-    yield (
-        "annotations.json",
-        json.dumps({"images": images, "annotations": labels, "categories": categories}).encode(),
-    )
+    annotations = {"images": images, "annotations": labels, "categories": categories}
+    yield "annotations.json", json.dumps(annotations).encode()
 
 
-def _without_neighbours(photo: Color, markers: Array) -> Color:
-    """Bars outside a region have no markers, and training would learn that they are not bars."""
+def _marked_bundles(connection: Connection, entry: Entry) -> list[Observation]:
+    """None unless every bundle has one marker for each bar that the person confirmed."""
+    observations = entries.revisions_of(connection, entry.id)[-1].inspection.observations
+    bundles = [each for each in observations if each.markers or each.item == BARS]
+    return bundles if all(each.markers and len(each.markers) == each.count for each in bundles) else []
+
+
+def _label(marker: Marker, shape: str) -> dict[str, Any]:
+    height = min(marker.narrow, marker.size) if shape.startswith("rectangular") else marker.size
+    width = 2 * marker.size - height
+    box = [marker.x - width / 2, marker.y - height / 2, width, height]
+    return {"category_id": SHAPES.index(shape) + 1, "bbox": box, "area": width * height, "iscrowd": 0}
+
+
+def _shows_neighbours(view: View) -> bool:
+    left_out = view.bars is not None and not all(bundle.in_count for bundle in view.bars.bundles)
+    return bool(left_out or view.focus or (view.area and (view.area.region or view.area.depth_window_m)))
+
+
+def _without_neighbours(photo: Color, bundles: list[Observation]) -> Color:
+    """Bars outside the count have no markers, and training would learn that they are not bars."""
+    markers = [marker for bundle in bundles for marker in bundle.markers]
     ours = np.zeros(photo.shape[:2], np.uint8)
-    cv2.fillConvexPoly(ours, cv2.convexHull(markers[:, :2].astype(np.int32)), (1,))
-    for x, y, size, _ in markers:
-        cv2.circle(ours, (int(x), int(y)), int(size * _MARGIN), (1,), -1)
+    cv2.fillConvexPoly(ours, cv2.convexHull(np.array([(each.x, each.y) for each in markers], np.int32)), (1,))
+    for marker in markers:
+        cv2.circle(ours, (int(marker.x), int(marker.y)), int(marker.size * _MARGIN), (1,), -1)
     kept: Color = photo * ours[..., None]
     return kept

@@ -18,6 +18,7 @@ from steel_inventory.domain.bars import Region
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import DeviceError, EndOfInput, InputError
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.imaging.encoding import save_marked
 from steel_inventory.perception.bars.drawing import captioned, draw_region
 from steel_inventory.perception.quality.gate import judge
@@ -128,7 +129,7 @@ def _camera(
         draw_region(picture, region)
 
     verdict = judge(frame.color, rig.gate)
-    worries = [*verdict.reasons, *([health.message] if health.level == "warning" else [])]
+    worries = [*sentences(verdict.reasons), *([health.message] if health.level == "warning" else [])]
     if dimmer is not None and grab_at(1).color.mean() - grab_at(0).color.mean() < _MIN_GREY_GAINED:
         worries.append("the light makes no difference to its picture; check the strip's power and aim")
     facts = [f"{key} {value}" for key, value in health.values.items()]

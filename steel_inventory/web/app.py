@@ -8,11 +8,14 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.ledger.accounts.users import cookie_secret
 from steel_inventory.ledger.reconciliation.manual_entries import AlreadySettled
-from steel_inventory.ledger.storage.database import Ledger, LedgerError, setting
+from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.perception.bars.counter import BarCounter
-from steel_inventory.web import access, photos, records, reviews, stock, takes
+from steel_inventory.services.reports import contents, seen_as
+from steel_inventory.services.upkeep import is_for_practice
+from steel_inventory.web import access, locations, photos, records, reviews, stock, stock_takes
 
 MAX_UPLOAD_BYTES = 40_000_000
 _HEADERS = {
@@ -24,12 +27,10 @@ _HEADERS = {
 
 def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> Flask:
     app = Flask(__name__)
-    with ledger.reading() as connection:
-        is_practice = bool(setting(connection, "practice"))
     app.config.update(
         LEDGER=ledger,
         COUNTER=counter,
-        IS_PRACTICE=is_practice,
+        IS_PRACTICE=is_for_practice(ledger),
         SECRET_KEY=cookie_secret(ledger),
         MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES,
         PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
@@ -40,9 +41,15 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
     )
     access.guard(app)
     CSRFProtect(app)
-    for part in (photos, records, reviews, stock, takes):
+    for part in (locations, photos, records, reviews, stock, stock_takes):
         app.register_blueprint(part.pages)
-    app.jinja_env.filters.update(when=_when, words=lambda name: name.replace("_", " "))
+    app.jinja_env.filters.update(
+        when=_when,
+        words=lambda name: str(name).replace("_", " "),
+        contents=contents,
+        seen_as=seen_as,
+        sentences=sentences,
+    )
     app.jinja_env.globals.update(this_page=_this_page)
     app.before_request(_refuse_nul)
     app.after_request(_finished)

@@ -9,6 +9,7 @@ from flask import current_app, request
 from flask_login import current_user
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.accounts.roles import Person
 from steel_inventory.ledger.storage.database import Ledger
 
 PAGE_ROWS = 100
@@ -20,14 +21,18 @@ def ledger() -> Ledger:
     return site
 
 
-def author() -> str:
-    return str(current_user.name)
+def person() -> Person:
+    return Person(str(current_user.name))
 
 
 def whole_number(field: str) -> int | None:
-    text = request.form.get(field, "").strip()
+    return as_whole_number(field, request.form.get(field, ""))
+
+
+def as_whole_number(what: str, text: str) -> int | None:
+    text = text.strip()
     if text and not (text.isascii() and text.isdigit() and len(text) < 12):
-        raise InputError(f"the {field} must be a whole number, not '{text}'")
+        raise InputError(f"the {what} must be a whole number, not '{text}'")
     return int(text) if text else None
 
 

@@ -1,117 +1,120 @@
 """One record: its pictures, its markers, its history, and the form that settles it."""
 
 import io
+import mimetypes
 import time
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Any
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, send_file, url_for
 from pydantic import Field, Json
 
 from steel_inventory.domain.bars import SHAPES
 from steel_inventory.domain.counting_area import Shape
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.inspection import Direction, Kind
+from steel_inventory.domain.observation import Marker, Observation
+from steel_inventory.domain.record_json import to_json
 from steel_inventory.domain.validation import StrictModel, validated
-from steel_inventory.imaging.encoding import from_jpeg, jpeg
-from steel_inventory.imaging.resizing import rescale
-from steel_inventory.ledger.importing.catalogue import Catalogue
-from steel_inventory.ledger.reconciliation import manual_entries
-from steel_inventory.ledger.reconciliation.expected import Expected
-from steel_inventory.ledger.reconciliation.reviews import case_of
-from steel_inventory.ledger.storage import entries
-from steel_inventory.rigs.report import most_telling_view
-from steel_inventory.services.confirmed_photos import counted_view
-from steel_inventory.web.context import author, ledger, whole_number
+from steel_inventory.ledger.reconciliation.further_bundles import EarlierCount
+from steel_inventory.ledger.reconciliation.manual_entries import Correction, stated
+from steel_inventory.services import books, evidence, records
+from steel_inventory.services.marker_editor import marker_editor
+from steel_inventory.services.reports import contents, most_telling_view
+from steel_inventory.web.context import as_whole_number, ledger, person, whole_number
 
 pages = Blueprint("records", __name__)
-_THUMBNAIL_WIDTH = 320
 _Pixels = Annotated[float, Field(ge=0, le=20_000)]
 _Length = Annotated[float, Field(gt=0, le=20_000)]
 
 
-class _Marks(StrictModel):
-    markers: Json[list[tuple[_Pixels, _Pixels, _Length, _Length]]] | None = None
+class _Choices(StrictModel):
+    markers: Json[list[tuple[_Pixels, _Pixels, _Length, _Length, int]]] | None = None  # the last is its row
     shape: Shape | None = None
-    earlier_count: Literal["replace", "add"] | None = None
+    earlier_count: EarlierCount = EarlierCount.ASK
+    direction: Direction = Direction.NONE
 
 
 @pages.get("/records/<record_id>")
 def show(record_id: str) -> Any:
-    with ledger().reading() as connection:
-        entry = entries.one(connection, record_id)
-        first, details = entries.as_recorded(connection, entry.id)
-        expected, catalogue = Expected(connection), Catalogue.of(connection)
-        corrections, kept = (
-            entries.corrections_of(connection, entry.id),
-            entries.picture_names(connection, entry.id),
-        )
-        view, marked = counted_view(details), [each for each in corrections if each["markers"] is not None]
-        has_ends = view and view["picture"] in kept and (view["bars"]["bars"] or entry.item == "bars")
-        editor = None
-        if view and has_ends:
-            editor = {
-                "picture": url_for(".picture", record_id=entry.id, name=view["picture"]),
-                "confirmed": marked[-1]["markers"] if marked else None,
-                "area": view["area"],
-                **view["bars"],
-            }
-        return render_template(
-            "record.html",
-            entry=entry,
-            first=first,
-            case=case_of(entry, expected, catalogue),
-            note=details.get("note"),
-            corrections=corrections,
-            editor=editor,
-            shape=marked[-1]["shape"] if marked else entry.shape,
-            shapes=SHAPES,
-            views=[each for each in details.get("views", ()) if each.get("marked") in kept],
-            main_view=most_telling_view(details) if entry.kind != "photo" and kept else None,
-            pruned=details.get("views") and not kept,
-            articles=catalogue.articles.values(),
-            locations=sorted(expected.locations(entry.at_ns)) if not first.location else (),
-        )
+    file = records.open_record(ledger(), record_id)
+    first, editor = file.as_recorded, marker_editor(file)
+    editor_data = editor and {
+        "picture": url_for(".picture", record_id=first.id, name=editor.view.picture),
+        "markers": to_json(editor.markers),
+        "area": to_json(editor.view.area) or {},
+    }
+    needs_a_place = first.kind in (Kind.PHOTO, Kind.PASSAGE)
+    return render_template(
+        "record.html",
+        file=file,
+        entry=file.entry,
+        first=first,
+        case=file.case,
+        editor=editor,
+        editor_data=editor_data,
+        shape=next((each.shape for each in file.observations if each.shape), None),
+        shapes=SHAPES,
+        views=[view for view in first.views if view.marked in file.pictures],
+        main_view=most_telling_view(first) if file.pictures else None,
+        articles=books.articles(ledger()),
+        locations=records.known_locations(ledger(), file.entry.stamp_ns) if needs_a_place else None,
+    )
 
 
 @pages.post("/records/<record_id>")
 def settle(record_id: str) -> Any:
-    form = request.form
-    marks = validated(_Marks, {name: form.get(name) or None for name in _Marks.model_fields}, "the markers")
-    is_empty = form.get("verdict") == "empty"
-    correction = manual_entries.Correction(
-        code=None if is_empty else form.get("item", "").strip() or None,
-        quantity=0 if is_empty else whole_number("quantity"),
+    form, verdict = request.form, request.form.get("verdict", "confirm")
+    choices = validated(
+        _Choices, {name: form[name] for name in _Choices.model_fields if form.get(name)}, "form"
+    )
+    correction = Correction(
+        observations=_rows(records.open_record(ledger(), record_id), choices) if verdict == "confirm" else (),
         location=form.get("location", "").strip(),
-        direction=form.get("direction", ""),
-        void=form.get("verdict") == "void",
+        direction=choices.direction,
+        void=verdict == "void",
         note=form.get("note", ""),
-        at_ns=time.time_ns() if "on_the_spot" in form else None,
+        stamp_ns=time.time_ns() if "on_the_spot" in form else None,
         is_new="new" in form,
-        earlier_count=marks.earlier_count or "ask",
-        markers=marks.markers if form.get("verdict", "confirm") == "confirm" else None,
-        shape=marks.shape,
+        earlier_count=choices.earlier_count,
     )
-    entry = manual_entries.correct(ledger(), record_id, whole_number("revision") or 0, author(), correction)
-    what = "empty" if entry.is_empty else f"{entry.quantity} × {entry.code}"
+    entry = records.settle(ledger(), person(), record_id, whole_number("revision") or 0, correction)
+    place = f" at {entry.location}" if entry.location else ""
     flash(
-        "The record no longer counts."
-        if correction.void
-        else f"Confirmed: {what}{f' at {entry.location}' if entry.location else ''}."
+        "The record no longer counts." if correction.void else f"Confirmed: {contents(entry, ' × ')}{place}."
     )
-    return redirect(url_for("photos.upload" if entry.kind == "photo" else "reviews.queue"))
+    return redirect(url_for("photos.upload" if entry.kind is Kind.PHOTO else "reviews.queue"))
 
 
 @pages.get("/records/<record_id>/pictures/<name>")
 def picture(record_id: str, name: str) -> Any:
-    with ledger().reading() as connection:
-        if name == "telling":
-            details = entries.as_recorded(connection, entries.one(connection, record_id).id)[1]
-            view = (most_telling_view(details) if "status" in details else counted_view(details)) or abort(
-                404
-            )
-            name = view.get("marked") or view["picture"]
-        content = entries.picture(connection, record_id, name) or abort(404)
-    if "small" in request.args:
-        whole = from_jpeg(content)
-        content = jpeg(rescale(whole, min(1.0, _THUMBNAIL_WIDTH / whole.shape[1])))
-    response = send_file(io.BytesIO(content), "image/jpeg")
+    content = evidence.picture(ledger(), record_id, name, as_thumbnail="small" in request.args) or abort(404)
+    response = send_file(io.BytesIO(content), mimetypes.guess_type(name)[0] or "image/jpeg")
     response.headers["Cache-Control"] = "private, max-age=3600"
     return response
+
+
+def _rows(file: records.RecordFile, choices: _Choices) -> tuple[Observation, ...]:
+    """A row without an item is of the item above it. A blank row after the last observation is spare."""
+    editor, observations, code = marker_editor(file), list[Observation](), ""
+    given = list(zip(request.form.getlist("item"), request.form.getlist("quantity"), strict=False))
+    if not given:
+        raise InputError("the quantity is missing")
+    for row, (item, quantity) in enumerate(given):
+        is_seen = row < len(file.case.suggestions)
+        if row and not (is_seen or item.strip() or quantity.strip()):
+            continue
+        seen = file.observations[row] if is_seen else Observation()
+        markers = tuple(Marker(*place) for *place, its_row in choices.markers or () if its_row == row)
+        if editor and markers:
+            is_one_shape = len({each.shape for each in file.observations}) <= 1
+            shape = choices.shape if is_one_shape else seen.shape
+            seen = replace(seen, markers=markers, view=editor.view_number, shape=shape)
+        pieces = as_whole_number("quantity", quantity)
+        code = item.strip() or (code if pieces and _is_like_the_row_above(file, row) else "")
+        observations += stated(code, pieces, seen)
+    return tuple(observations)
+
+
+def _is_like_the_row_above(file: records.RecordFile, row: int) -> bool:
+    return 0 < row < len(file.observations) and file.observations[row].is_like(file.observations[row - 1])

@@ -5,10 +5,13 @@ import pytest
 from openpyxl import load_workbook
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.reconciliation import stock_takes
+from steel_inventory.domain.reasons.base import sentences
+from steel_inventory.domain.reasons.rigs import RigReason
+from steel_inventory.ledger.reconciliation.lines import Coverage
 from steel_inventory.ledger.reconciliation.manual_entries import AlreadySettled
 from steel_inventory.ledger.storage import entries
-from support.warehouse import Warehouse
+from steel_inventory.services import stock_takes
+from support.warehouse import CONTROLLER, Warehouse
 
 
 @pytest.fixture
@@ -39,8 +42,8 @@ def test_every_kind_of_difference(site):
         ("H", "R12", 50, None, "not_seen", False),
         ("I", "R12", 50, 0, "short", False),
     ]
-    assert stock_takes.Coverage.of(site.lines()) == stock_takes.Coverage(locations=9, seen=7, final=1)
-    assert [case.entry.location for case in site.cases()][3:] == ["E", "C", "B"]
+    assert Coverage.of(site.lines()) == Coverage(locations=9, seen=7, final=1)
+    assert [case.entry.location for case in site.cases()] == ["D", "H", "I", "F", "E", "C", "B"]
 
 
 def test_a_difference_is_final_after_a_recount_that_agrees_or_a_persons_word(site):
@@ -112,7 +115,9 @@ def test_where_several_codes_fit_the_booked_one_is_assumed_or_a_person_is_asked(
     final = [(line.location, line.item, line.assumed) for line in site.lines() if line.final]
     assert final == [("A", "R12", True), ("D", "R12", False)]
     assert ("C", "R25", 0, 5, "wrong_item", False) in site.findings()
-    assert {case.entry.location: case.reasons for case in site.cases()}["B"] == ("it could be R12 or R25",)
+    assert {case.entry.location: sentences(case.reasons) for case in site.cases()}["B"] == [
+        "it could be one of R12, R25"
+    ]
 
 
 def test_without_a_catalogue_codes_are_the_classifiers_names(ledger):
@@ -156,7 +161,7 @@ def test_a_correction_keeps_what_the_machine_said_and_two_people_do_not_overwrit
 
     def settle(quantity):
         try:
-            return site.settle(sweep, "R12", quantity).quantity
+            return site.settle(sweep, "R12", quantity).count
         except AlreadySettled:
             return None
 
@@ -164,22 +169,20 @@ def test_a_correction_keeps_what_the_machine_said_and_two_people_do_not_overwrit
         (winner,) = filter(None, pool.map(settle, (49, 50, 51, 52)))
     assert site.settle(site.now(sweep), "R12", 60).revision == 2
     with site.ledger.reading() as connection:
-        assert entries.as_recorded(connection, sweep.id)[0].quantity == 48
-        assert [each["quantity"] for each in entries.corrections_of(connection, sweep.id)] == [winner, 60]
+        assert entries.as_recorded(connection, sweep.id).count == 48
+        assert [each.inspection.count for each in entries.revisions_of(connection, sweep.id)] == [winner, 60]
 
 
 def test_signing_freezes_the_export_in_which_text_stays_text(site):
     site.book("=1+1,0042,5", "A,R12,50")
     site.sweep("A", 1, 50)
     with pytest.raises(InputError, match="changed while"):
-        stock_takes.sign(site.ledger, "January", "controller", fingerprint="older")
-    stock_takes.sign(site.ledger, "January", "controller")
+        stock_takes.sign(site.ledger, CONTROLLER, "January", fingerprint="older")
+    stock_takes.sign(site.ledger, CONTROLLER, "January")
 
     def frozen():
-        with site.ledger.reading() as connection:
-            take = stock_takes.find_take(connection, "January")
-            files = [stock_takes.export(connection, take, ending) for ending in ("csv", "xlsx")]
-            return site.lines(), *files, stock_takes.arrived_after_signing(connection, take)
+        files = [stock_takes.export(site.ledger, "January", ending)[1] for ending in ("csv", "xlsx")]
+        return site.lines(), *files, stock_takes.report(site.ledger, "January").late
 
     lines, csv, xlsx, _ = frozen()
     site.sweep("A", 2, 3)
@@ -193,7 +196,7 @@ def test_signing_freezes_the_export_in_which_text_stays_text(site):
         (5, "n"),
     ]
     with pytest.raises(InputError, match="controller signed January"):
-        stock_takes.sign(site.ledger, "January", "another")
+        stock_takes.sign(site.ledger, CONTROLLER, "January")
 
 
 def test_a_stock_take_on_the_command_line(ledger, cli, tmp_path):
@@ -238,7 +241,7 @@ def test_counting_the_booked_item_keeps_the_stranger_and_other_items_doubts(site
         ("R12", 50, False),
         ("0042", 6, True),
     ]
-    assert [case.quantity for case in site.cases()] == [20, 20]
+    assert [case.entry.count for case in site.cases()] == [20, 20]
     site.enter("count", 4, "B", "R12", 50)
     assert [case.entry.location for case in site.cases()] == ["A"]
 
@@ -249,7 +252,7 @@ def test_a_difference_stays_in_the_queue_until_its_own_stock_take_has_an_answer(
     site.sweep("A", 2, status="identified")
     site.sweep("B", 1, 20)
     site.sweep("B", 45, 50)
-    site.sweep("C", 1, 50, status="review", reasons=("mixed: bars and insulator",))
+    site.sweep("C", 1, 50, status="review", reasons=(RigReason.MIXED(items=["bars", "insulator"]),))
     assert [(case.entry.location, case.agrees_with_the_book) for case in site.cases()] == [
         ("A", False),
         ("B", False),
@@ -294,8 +297,8 @@ def test_a_second_photo_of_a_location_replaces_or_adds_as_the_person_says(site):
         site.settle(second, "R12", 50, "A")
     site.settle(second, "R12", 50, "A", earlier_count="add")
     assert site.findings() == [("A", "R12", 100, 100, "agrees", True)]
-    with pytest.raises(InputError, match="includes this count"):
-        site.settle(site.now(first), void=True)
+    site.settle(site.sweep("", 3, 70, status="draft", kind="photo"), "R12", 70, "A", earlier_count="replace")
+    assert site.findings() == [("A", "R12", 100, 70, "short", True)]
 
 
 def test_passages_show_beside_the_differences_that_they_may_explain(site):

@@ -13,23 +13,25 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.reconciliation import stock_takes
-from steel_inventory.ledger.storage import entries, schema
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.ledger.housekeeping import Housekeeping
+from steel_inventory.ledger.pruning import prune
+from steel_inventory.ledger.storage import entries, pictures, schema
 from steel_inventory.ledger.storage.backup import back_up, restore
 from steel_inventory.ledger.storage.database import Ledger, LedgerError, set_setting
-from steel_inventory.ledger.storage.evidence import prune
 from steel_inventory.ledger.storage.forwarding import forward
-from steel_inventory.ledger.storage.housekeeping import Housekeeping
-from steel_inventory.rigs.result import Inspection, Subject
+from steel_inventory.ledger.storage.schema import record_tables
+from steel_inventory.services import stock_takes
 from steel_inventory.services.ledger_store import LedgerStore
-from support.warehouse import Warehouse
+from support.warehouse import CONTROLLER, Warehouse
 
 RIG = """
 import resource, sys
+from dataclasses import replace
 from pathlib import Path
 from steel_inventory.services.ledger_store import LedgerStore
-from steel_inventory.rigs.result import Inspection, Subject
-from steel_inventory.rigs.view import Finding, View
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.view import View
 from steel_inventory.domain.frames import Frame
 from steel_inventory.perception.quality.gate import GateLimits, judge
 import numpy as np
@@ -37,11 +39,11 @@ import numpy as np
 store = LedgerStore(Path(sys.argv[1]), "agv")
 store.close_interrupted()
 color = np.random.default_rng(0).integers(0, 255, (200, 300, 3), np.uint8)
-finding = Finding(View("front", Frame(color), judge(color, GateLimits())))
+view = View.of("front", Frame(color), judge(color, GateLimits()))
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[2]),) * 2)
 while True:
-    store.begin(subject := Subject("sweep", "A"))
-    store.finish(Inspection.of(subject, [finding] * 3))
+    store.begin(subject := Inspection(Kind.SWEEP, "A"))
+    store.finish(replace(subject, views=(view,) * 3))
     print(subject.id, flush=True)
 """
 
@@ -56,17 +58,14 @@ def everything(ledger):
 
 def pictured(ledger):
     with ledger.reading() as connection:
-        return {
-            entry.id: len(entries.picture_names(connection, entry.id)) for entry in entries.find(connection)
-        }
+        return {entry.id: len(pictures.names(connection, entry.id)) for entry in entries.find(connection)}
 
 
 def record(store, location="A"):
-    store.finish(Inspection.of(subject := Subject("sweep", location, time.time_ns()), [], ["too dark"]))
+    store.finish(unseen := Inspection(Kind.SWEEP, location, time.time_ns()))
     with store.ledger.writing() as connection:
-        picture = {"name": "front.jpg", "at_ns": subject.stamp_ns, "bytes": 100, "content": b"x" * 100}
-        connection.execute(schema.pictures.insert().values(record_id=subject.id, **picture))
-    return subject.id
+        pictures.add(connection, unseen, {"front.jpg": b"x" * 100})
+    return unseen.id
 
 
 def test_the_migrations_build_the_schema_and_records_cannot_be_changed(ledger):
@@ -120,7 +119,7 @@ def test_two_rigs_forward_in_any_order_without_duplicates(ledger, tmp_path):
     ids = [record(store) for store in stores * 2]
     assert (forward(stores[1].ledger, ledger), forward(stores[0].ledger, ledger)) == (2, 2)
     with stores[0].ledger.writing() as connection:  # as if the answer had been lost
-        connection.execute(schema.outbox.insert().values(record_id=ids[0]))
+        connection.execute(record_tables.outbox.insert().values(record_id=ids[0]))
     assert (forward(stores[0].ledger, ledger), forward(stores[0].ledger, ledger)) == (1, 0)
     assert list(pictured(ledger).items()) == [(record_id, 1) for record_id in ids]
     with pytest.raises(InputError, match="only feeds the central ledger"):
@@ -159,7 +158,7 @@ def test_the_oldest_settled_pictures_go_first(ledger):
     site.book("A,R12,5", "B,R12,5", "C,R12,5", "D,R12,5")
     site.take(ends=1.5)
     site.sweep("A", 1, 5, pictures=picture)
-    stock_takes.sign(ledger, "January", "controller")
+    stock_takes.sign(ledger, CONTROLLER, "January")
     site.sweep("B", 2, 5, status="review", pictures=picture)
     site.sweep("C", 3, 4, pictures=picture)
     for at in (4, 5, 6):
@@ -175,7 +174,7 @@ def test_a_backup_restores_records_and_pictures_into_either_database(ledger, tmp
     site.book("A,R12,5")
     site.take()
     site.settle(site.sweep("A", 1, 4, pictures={"front.jpg": b"\0\xff"}), "R12", 5)
-    stock_takes.sign(site.ledger, "January", "controller")
+    stock_takes.sign(site.ledger, CONTROLLER, "January")
     assert back_up(site.ledger, tmp_path / "first") == restore(tmp_path / "first", ledger) == 1
     back_up(ledger, tmp_path / "second")
     assert everything(Ledger(tmp_path / "second")) == everything(site.ledger)
@@ -193,4 +192,4 @@ def test_a_ledger_that_gets_a_central_one_later_forwards_peoples_work_too(ledger
     site.settle(unseen, "R12", 25)
     site.enter("receipt", 1, "B", "R12", 5)
     assert forward(store.ledger, ledger) == 2
-    assert (Warehouse(ledger).now(unseen).quantity, Warehouse(ledger).stock()) == (25, {("B", "R12"): 5})
+    assert (Warehouse(ledger).now(unseen).count, Warehouse(ledger).stock()) == (25, {("B", "R12"): 5})

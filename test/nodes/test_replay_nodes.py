@@ -62,7 +62,7 @@ def test_real_photos_and_pairs_give_the_command_lines_results(ros, cli, data, tm
 
     verdicts = cli("quality", *files, "--json").rows
     findings = [message.findings[0] for message in inspections]
-    assert [round(f.verdict.brisque, 3) for f in findings] == [row["brisque"] for row in verdicts]
+    assert [f.verdict.brisque for f in findings] == [row["brisque"] for row in verdicts]
     accepted = {
         stamp_ns(f): frame
         for f, frame, row in zip(findings, frames, verdicts, strict=True)

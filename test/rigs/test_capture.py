@@ -1,3 +1,4 @@
+from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.perception.quality.gate import GateLimits
 from steel_inventory.rigs.capture import CaptureSettings, capture
 from support.devices import DeadCamera, LitCamera, Strip
@@ -16,7 +17,7 @@ def test_accepted_views_are_kept_and_only_the_rest_retaken():
     result = run(cameras, strip)
     assert (result.needs_manual_check, result.tries) == (False, 2)
     assert [camera.grabs for camera in cameras.values()] == [1, 2]
-    assert [view.verdict.accepted for view in result.views] == [True, True]
+    assert [view.is_accepted for view in result.views] == [True, True]
     assert strip.levels[1] > strip.levels[0]
 
 
@@ -34,7 +35,7 @@ def test_three_retries_then_a_manual_check_with_the_best_try():
     result = run({"down": LitCamera(strip, lambda _: next(greys))}, strip)
     assert (result.needs_manual_check, result.tries) == (True, 4)
     assert result.views[0].frame.stamp_ns == 2
-    assert result.failures[0].startswith("down: too dark: mean grey 60")
+    assert result.failures[0].sentence.startswith("down: too dark: mean grey 60")
 
 
 def test_the_number_of_retries_is_a_setting():
@@ -45,11 +46,11 @@ def test_the_number_of_retries_is_a_setting():
 def test_a_dead_camera_costs_only_its_own_view():
     strip = Strip()
     result = run({"dead": DeadCamera(), "live": LitCamera(strip, lambda _: 130)}, strip)
-    assert result.failures == ("dead: unplugged",)
+    assert sentences(result.failures) == ["dead: unplugged"]
     assert [view.camera for view in result.views] == ["live"]
 
 
 def test_a_broken_light_matters_only_when_it_is_dark():
     strip = Strip(broken=True)
     assert run({"down": LitCamera(strip, lambda _: 130)}, strip).failures == ()
-    assert run({"down": LitCamera(strip, lambda _: 30)}, strip).failures[-1] == "light: no answer"
+    assert run({"down": LitCamera(strip, lambda _: 30)}, strip).failures[-1].sentence == "light: no answer"

@@ -3,6 +3,9 @@ import threading
 import numpy as np
 import pytest
 
+from steel_inventory.domain.inspection import Direction
+from steel_inventory.domain.reasons.base import has
+from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.rigs.gateway import Gateway, GatewaySettings
 from steel_inventory.rigs.transit import Transit
 from support.hardware import eventually
@@ -11,7 +14,7 @@ from support.station import Models, station, stored
 
 def gateway_for(folder, models, forward="in", **options):
     rig = station(folder, models, **{"names": ("top",)} | options)
-    return Gateway(rig, GatewaySettings(watch_camera="top", forward=forward), "gate_1"), rig
+    return Gateway(rig, GatewaySettings(watch_camera="top", forward=forward)), rig
 
 
 def pass_through(gateway, models, travel, **transit):
@@ -79,7 +82,7 @@ def test_the_belt_does_not_wait_and_an_unseen_item_is_still_a_passage(tmp_path):
 
 def test_a_triggered_load_is_counted(tmp_path):
     gateway, _ = gateway_for(tmp_path, Models("bars", 70), names=("top", "front"))
-    gateway.trigger("out")
+    gateway.trigger(Direction.OUT)
     gateway.close()
     assert summary(tmp_path) == [("counted", "out", "bars", 70)]
 
@@ -109,4 +112,4 @@ def test_an_item_seen_again_after_a_loss_of_sight_is_not_sure(tmp_path):
 def test_a_crash_of_the_gateway_is_recorded(tmp_path):
     _, rig = gateway_for(tmp_path, Models())
     (gap,) = rig.store.close_interrupted()
-    assert "items may have passed unseen" in gap.conclusion.reasons[0]
+    assert has(gap.reasons, RigReason.MAY_HAVE_PASSED_UNSEEN)

@@ -6,7 +6,9 @@ from dataclasses import replace
 import pytest
 
 from steel_inventory.domain.errors import DeviceError
-from steel_inventory.rigs.result import Subject
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.reasons.base import sentences
+from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.rigs.sweep import sweep
 from support.hardware import eventually
 from support.results import counted, seen
@@ -24,16 +26,16 @@ def slide(tmp_path):
 
 @pytest.fixture
 def run(tmp_path, slide):
-    def run(models=None, after_first_stop=lambda: None, why_stop=lambda: "", **options):
+    def run(models=None, after_first_stop=lambda: None, why_stop=lambda: None, **options):
         rig = station(tmp_path, models or Models(), **options)
 
         def progress(stops_done, views):
             if stops_done == 1:
                 after_first_stop()
 
-        inspection = sweep(rig, slide.arm, PLAN, Subject("sweep", "A-1"), why_stop, progress)
+        inspection = sweep(rig, slide.arm, PLAN, Inspection(Kind.SWEEP, "A-1"), why_stop, progress)
         assert [(row["id"], row["status"]) for row in stored(tmp_path)] == [
-            (inspection.subject.id, inspection.conclusion.status)
+            (inspection.id, inspection.status)
         ]
         assert rig.light.level == 0
         return inspection
@@ -44,7 +46,7 @@ def run(tmp_path, slide):
 def test_a_sweep_visits_every_stop_counts_from_one_camera_and_retracts(run, slide):
     models = Models("bars", bars=42)
     result = run(models)
-    assert (result.conclusion.status, result.conclusion.count, len(result.findings)) == ("counted", 42, 4)
+    assert (result.status, result.count, len(result.views)) == ("counted", 42, 4)
     assert [area.region for area in models.counted_in] == [(0, 0, 100, 100)]
     assert (slide.commands, slide.arm.why_not_stowed()) == ([0.3, 0.6, 0.9, 0], "")
 
@@ -54,7 +56,7 @@ def test_the_arm_travels_on_while_the_models_work(run, slide):
         eventually(lambda: 0.9 in slide.commands)
         return seen("band")
 
-    assert run(Models(slow)).conclusion.status == "identified"
+    assert run(Models(slow)).status == "identified"
 
 
 @pytest.mark.parametrize("parked", [False, None], ids=["driving", "signal lost"])
@@ -63,29 +65,32 @@ def test_the_arm_stays_in_without_a_fresh_parked_signal(run, slide, parked):
     slide.parked = parked
     eventually(lambda: not slide.arm.why_not_stowed())
     threading.Event().wait(0.05)  # for a signal that was already on its way
-    assert "no fresh AGV parked signal" in run().conclusion.reasons[0]
+    assert "no fresh AGV parked signal" in run().reasons[0].sentence
     assert slide.commands == []
 
 
 def test_it_retracts_after_a_failed_capture(run, slide):
     result = run(grey=lambda level: 20)
-    assert (result.conclusion.status, result.conclusion.count, slide.commands) == (
+    assert (result.status, result.count, slide.commands) == (
         "manual_check",
         None,
         [0.3, 0],
     )
-    assert [finding.view.verdict.accepted for finding in result.findings] == [False, False]
+    assert [view.is_accepted for view in result.views] == [False, False]
 
 
 def test_it_retracts_on_cancel(run, slide):
     cancelled = []
-    result = run(after_first_stop=lambda: cancelled.append("cancelled"), why_stop=lambda: "".join(cancelled))
-    assert (result.conclusion.reasons, slide.commands) == (("cancelled",), [0.3, 0])
+    result = run(
+        after_first_stop=lambda: cancelled.append(RigReason.CANCELLED()),
+        why_stop=lambda: next(iter(cancelled), None),
+    )
+    assert (sentences(result.reasons), slide.commands) == (["cancelled"], [0.3, 0])
 
 
 def test_it_retracts_when_the_agv_moves_off(run, slide):
     result = run(after_first_stop=lambda: setattr(slide, "parked", False))
-    assert ("no longer known to be parked" in result.conclusion.reasons[0], slide.commands[-1]) == (True, 0)
+    assert ("no longer known to be parked" in result.reasons[0].sentence, slide.commands[-1]) == (True, 0)
 
 
 def test_a_dead_model_node_is_asked_once_and_ends_in_a_manual_check(run):
@@ -93,7 +98,7 @@ def test_a_dead_model_node_is_asked_once_and_ends_in_a_manual_check(run):
         raise DeviceError("classifier/classify did not answer")
 
     models = Models(dead)
-    assert run(models).conclusion.reasons == ("classifier/classify did not answer",)
+    assert sentences(run(models).reasons) == ["classifier/classify did not answer"]
     assert len(models.frames) == 1
 
 
@@ -110,7 +115,7 @@ def test_after_a_fault_nothing_moves_until_a_reset(run, slide, fault):
         slide.reports = not (on and fault == "joint states stopped")
         slide.arm.on_emergency_stop(on and fault == "emergency stop")
 
-    assert fault in run(after_first_stop=strike).conclusion.reasons[0]
+    assert fault in run(after_first_stop=strike).reasons[0].sentence
     assert slide.target == pytest.approx(0.3)
     if fault != "stalled":
         with pytest.raises(DeviceError, match=r"still pressed|no fresh state"):
@@ -140,8 +145,8 @@ def test_stowed_needs_fresh_joint_states(slide):
 
 
 def test_a_crash_leaves_one_interrupted_record(tmp_path):
-    store(tmp_path).begin(Subject("sweep", "A-1"))
-    assert [inspection.subject.location for inspection in store(tmp_path).close_interrupted()] == ["A-1"]
+    store(tmp_path).begin(Inspection(Kind.SWEEP, "A-1"))
+    assert [inspection.location for inspection in store(tmp_path).close_interrupted()] == ["A-1"]
     assert store(tmp_path).close_interrupted() == []
     assert [(row["status"], row["count"]) for row in stored(tmp_path)] == [("manual_check", None)]
 
@@ -168,7 +173,7 @@ def test_a_lock_outlasts_a_restart(slide, tmp_path):
 
 def test_a_moment_of_not_parked_is_remembered(run, slide):
     result = run(after_first_stop=lambda: (slide.arm.on_parked(False), slide.arm.on_parked(True)))
-    assert (result.conclusion.status, slide.commands) == ("manual_check", [0.3, 0])
+    assert (result.status, slide.commands) == ("manual_check", [0.3, 0])
 
 
 @pytest.mark.parametrize(("counts", "status"), [([50, 50], "counted"), ([50, 49], "review")])
@@ -176,8 +181,8 @@ def test_repeated_pictures_must_give_the_same_count(slide, tmp_path, counts, sta
     models, answers = Models("bars"), iter(counts)
     models.count = lambda frame, area: counted(next(answers))
     rig = replace(station(tmp_path, models), counting_frames=2)
-    inspection = sweep(rig, slide.arm, PLAN, Subject("sweep", "A-1"), lambda: "")
-    assert (inspection.conclusion.status, inspection.conclusion.count, len(inspection.findings)) == (
+    inspection = sweep(rig, slide.arm, PLAN, Inspection(Kind.SWEEP, "A-1"), lambda: None)
+    assert (inspection.status, inspection.count, len(inspection.views)) == (
         status,
         50,
         4,
@@ -186,5 +191,5 @@ def test_repeated_pictures_must_give_the_same_count(slide, tmp_path, counts, sta
 
 def test_old_pictures_on_a_live_rig_are_taken_for_a_bag(slide, tmp_path):
     rig, tomorrow = replace(station(tmp_path, Models()), is_live=True), time.time_ns() + 86_400 * 10**9
-    conclusion = sweep(rig, slide.arm, PLAN, Subject("sweep", "A-1", tomorrow), lambda: "").conclusion
-    assert (conclusion.status, "a bag is playing" in conclusion.reasons[0]) == ("review", True)
+    conclusion = sweep(rig, slide.arm, PLAN, Inspection(Kind.SWEEP, "A-1", tomorrow), lambda: None)
+    assert (conclusion.status, "a bag is playing" in conclusion.reasons[0].sentence) == ("review", True)

@@ -5,13 +5,14 @@ import time
 from contextlib import closing
 
 from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.record_json import to_json
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.quality.gate import GateLimits
 from steel_inventory.rigs.arm import Arm, ArmSettings
 from steel_inventory.rigs.capture import CaptureSettings
 from steel_inventory.rigs.inspector import Inspector
-from steel_inventory.rigs.survey import Station
+from steel_inventory.rigs.station import Station
 from steel_inventory.services.ledger_store import LedgerStore
 from support.devices import LitCamera, Strip
 from support.results import counted, seen
@@ -33,6 +34,7 @@ class Models:
 def station(folder, models, names=("front", "down"), grey=lambda level: 130):
     strip = Strip()
     return Station(
+        name="rig",
         cameras={name: LitCamera(strip, grey) for name in names},
         light=strip,
         limits=GateLimits(),
@@ -49,7 +51,7 @@ def store(folder):
 
 def stored(folder):
     with closing(Ledger(folder / "practice.db", create=False)) as ledger, ledger.reading() as connection:
-        return [entries.as_recorded(connection, entry.id)[1] for entry in entries.find(connection)]
+        return [to_json(entries.as_recorded(connection, entry.id)) for entry in entries.find(connection)]
 
 
 class Slide:

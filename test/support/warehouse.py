@@ -2,15 +2,19 @@
 
 import time
 
-from steel_inventory.ledger.importing.books import BookOptions, import_book
-from steel_inventory.ledger.importing.catalogue import import_catalogue
-from steel_inventory.ledger.reconciliation import manual_entries, stock_takes
-from steel_inventory.ledger.reconciliation.reviews import open_cases
-from steel_inventory.ledger.reconciliation.stock import holdings
+from steel_inventory.domain.inspection import Direction, Inspection, Kind
+from steel_inventory.domain.observation import Basis, Observation, Quantity
+from steel_inventory.domain.status import Status
+from steel_inventory.domain.values import shown
+from steel_inventory.ledger.accounts.roles import Person
+from steel_inventory.ledger.importing.books import BookOptions
+from steel_inventory.ledger.reconciliation.further_bundles import EarlierCount
+from steel_inventory.ledger.reconciliation.manual_entries import Correction, stated
 from steel_inventory.ledger.storage import entries
-from steel_inventory.ledger.storage.entries import Entry
+from steel_inventory.services import books, records, reviews, stock, stock_takes
 
-_MORNING_NS = time.time_ns() - 48 * 3600 * 10**9
+_MORNING_NS = (time.time_ns() // (60 * 10**9) - 48 * 60) * 60 * 10**9
+CLERK, CONTROLLER = Person("clerk"), Person("controller")
 CATALOGUE = """code,item,shape,size_mm,length_m,kg_per_piece,pieces_per_box,pieces_per_passage
 R12,bars,round,12,6,,,
 R25,bars,round,25,12,,,
@@ -24,62 +28,69 @@ def hour(hours):
     return _MORNING_NS + round(hours * 3600e9)
 
 
+def observed(quantity, item="bars", status="counted", between=None, **more):
+    basis = {"counted": Basis.SEEN, "estimated": Basis.ESTIMATED}.get(status, Basis.SUGGESTED)
+    number = None if quantity is None else Quantity(quantity, *(between or (quantity, quantity)), basis)
+    return Observation(item, number, **{"shape": "round" if item == "bars" and quantity else None} | more)
+
+
 class Warehouse:
     def __init__(self, ledger, catalogue=CATALOGUE):
         self.ledger = ledger
         if catalogue:
-            import_catalogue(ledger, catalogue.encode(), "clerk")
+            books.import_catalogue(ledger, CLERK, catalogue.encode())
 
     def book(self, *lines, at=0, **options):
         content = "\n".join(["location,item,quantity,unit", *lines]).encode()
-        import_book(self.ledger, content, "book.csv", "clerk", hour(at), BookOptions(**options))
+        books.import_book(self.ledger, CLERK, content, "book.csv", hour(at), BookOptions(**options))
 
-    def sweep(self, location, at, quantity=None, status="counted", item="bars", pictures=None, **more):
-        shape = "round" if item == "bars" and quantity else None
-        more = {"kind": "sweep", "shape": shape} | more
-        entry = Entry(
-            source="agv",
-            status=status,
-            at_ns=hour(at),
-            location=location,
-            item=item,
-            quantity=quantity,
-            **more,
-        )
+    def look(self, location, at, *observations, status="counted", kind="sweep", pictures=None, **more):
+        inspection = Inspection(Kind(kind), location, hour(at), "agv", Status(status), observations, **more)
         with self.ledger.writing() as connection:
-            entries.add(connection, entry, {"views": []}, pictures)
-        return entry
+            return entries.add(connection, inspection, pictures)
+
+    def sweep(self, location, at, quantity=None, status="counted", item="bars", **more):
+        of_the_load = {
+            name: more.pop(name)
+            for name in ("shape", "size_mm", "size_uncertainty_mm", "between")
+            if name in more
+        }
+        is_nothing = status == "empty" or (item is None and status != "unknown")
+        observations = [] if is_nothing else [observed(quantity, item, status, **of_the_load)]
+        return self.look(location, at, *observations, status=status, **more)
 
     def passage(self, at, direction="in", status="identified", item="insulator", **more):
-        return self.sweep("", at, status=status, item=item, kind="passage", direction=direction, **more)
-
-    def enter(self, kind, at, location, code, quantity, to="", is_new=False):
-        entry = Entry(kind, "clerk", "confirmed", hour(at), location, to, code=code, quantity=quantity)
-        return manual_entries.enter(self.ledger, entry, is_new=is_new)
-
-    def settle(self, entry, *what, by="controller", **more):
-        return manual_entries.correct(
-            self.ledger, entry.id, entry.revision, by, manual_entries.Correction(*what, **more)
+        return self.sweep(
+            "", at, status=status, item=item, kind="passage", direction=Direction(direction), **more
         )
 
+    def enter(self, kind, at, location, code, quantity, to="", is_new=False):
+        said = Inspection(Kind(kind), location, hour(at), observations=stated(code, quantity), to_location=to)
+        return records.enter(self.ledger, CLERK, said, is_new)
+
+    def settle(
+        self, entry, code=None, quantity=None, location="", by="controller", earlier_count="ask", **more
+    ):
+        observations = () if more.get("void") else stated(code, quantity)
+        correction = Correction(observations, location, earlier_count=EarlierCount(earlier_count), **more)
+        return records.settle(self.ledger, Person(by), entry.id, entry.revision, correction)
+
     def take(self, starts=0, ends=40, locations=(), name="January"):
-        stock_takes.start(self.ledger, name, "controller", hour(starts), hour(ends), locations)
+        stock_takes.start(self.ledger, CONTROLLER, name, shown(hour(starts)), shown(hour(ends)), locations)
 
     def lines(self, name="January"):
-        with self.ledger.reading() as connection:
-            return stock_takes.lines_of(connection, stock_takes.find_take(connection, name))
+        return stock_takes.report(self.ledger, name).lines
 
     def findings(self):
         return [(a.location, a.item, a.expected, a.quantity, a.finding, a.final) for a in self.lines()]
 
     def stock(self, at=47):
-        with self.ledger.reading() as connection:
-            return {(row.location, row.item): row.quantity for row in holdings(connection, hour(at))}
+        return {
+            (row.location, row.item): row.quantity for row in stock.stock_at(self.ledger, hour(at)).holdings
+        }
 
     def cases(self):
-        with self.ledger.reading() as connection:
-            return open_cases(connection)
+        return reviews.open_cases(self.ledger)
 
     def now(self, entry):
-        with self.ledger.reading() as connection:
-            return entries.one(connection, entry.id)
+        return records.open_record(self.ledger, entry.id).entry

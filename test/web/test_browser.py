@@ -1,19 +1,26 @@
 """The page in Chromium. Screenshots stay in each test's folder: see pytest's --basetemp."""
 
 import zipfile
-from dataclasses import asdict
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
-from steel_inventory.domain.bars import Bar, Suspect
-from steel_inventory.imaging.encoding import jpeg
+from steel_inventory.domain.bars import Bar, BarCount, Bundle, Region, Suspect
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.reasons.bars import BarReason
+from steel_inventory.domain.reasons.rigs import RigReason
+from steel_inventory.domain.status import Status
+from steel_inventory.domain.view import View
 from steel_inventory.learning.evaluation.coco import read_coco
 from steel_inventory.ledger.storage import entries
-from steel_inventory.ledger.storage.entries import Entry
+from steel_inventory.rigs.conclusion import concluded
+from steel_inventory.services.evidence import with_files
 from support.pictures import bundle
-from support.warehouse import hour
+from support.results import seen as seen_as
+from support.warehouse import hour, observed
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
@@ -85,35 +92,29 @@ def test_count_a_photo_box_it_correct_it_and_learn_from_it(page, site, shoot, tm
 
 def doubtful_sweep(site, location):
     picture, labels = bundle()
-    marks = [(x, y, size) for x, y, size in labels[:, :3].tolist()]
-    bars = [asdict(Bar(*mark, 0.6, index == 1, 0, mark[2])) for index, mark in enumerate(marks)][1:]
-    counted = {
-        "bars": bars,
-        "suspects": [asdict(Suspect(*marks[0], marks[0][2]))],
-        "bundles": [],
-        "model_hash": "a",
-    }
-    view = {
-        "camera": "front",
-        "picture": "front.jpg",
-        "marked": "front.jpg",
-        "area": {"region": None},
-        "bars": counted,
-    }
-    view |= {"classification": None, "gate": {"accepted": True}}
-    reasons = ("doubtful bars: 1", "places where a bar may be hiding: 1")
-    entry = Entry(
-        "sweep", "agv", "review", hour(47), location, item="bars", quantity=len(bars), reasons=reasons
+    marks = labels[:, :3].tolist()
+    ends = tuple(Bar(*mark, 0.6, index == 1, 0, mark[2]) for index, mark in enumerate(marks))[1:]
+    reasons = (BarReason.DOUBTFUL_BARS(bars=1), BarReason.MAY_BE_HIDING(places=1))
+    hiding, bundles = (
+        (Suspect(*marks[0], marks[0][2]),),
+        (Bundle(len(ends), "round", Region(0, 0, 640, 480)),),
     )
+    count = BarCount(Status.REVIEW, reasons, "round", ends, hiding, "a", bundles)
+    view = replace(View.of("front", Frame(picture)), classification=seen_as("bars"), bars=count)
+    inspection = concluded(Inspection(Kind.SWEEP, location, hour(47), "agv", views=(view,)))
     with site.ledger.writing() as connection:
-        details = {"views": [view], "status": "review", "item": "bars", "count": len(bars)}
-        entries.add(connection, entry, details, {"front.jpg": jpeg(picture)})
-    return entry, labels
+        return entries.add(connection, *with_files(inspection)), labels
 
 
 def test_import_review_and_sign_a_stock_take(page, site, shoot, tmp_path):
     (short, labels), _, _ = (doubtful_sweep(site, location) for location in ("A-01", "A-02", "A-03"))
-    site.sweep("B-01", 47, status="manual_check", item=None, reasons=("front: too dark",))
+    site.sweep(
+        "B-01",
+        47,
+        status="manual_check",
+        item=None,
+        reasons=(RigReason.VIEW_REJECTED(camera="front", why="too dark"),),
+    )
     seen = len(labels) - 1
     book = f"Location;Item;Quantity\nA-01;R12;{seen + 3}\nA-02;R12;{seen}\nA-03;R25;{seen}\n"
     book += "B-01;0042;24\nB-02;BAND;1.000"
@@ -149,11 +150,11 @@ def test_import_review_and_sign_a_stock_take(page, site, shoot, tmp_path):
     shoot("doubt")
     page.click("text=Fit")
     tap(page, *labels[0, :2])
-    expect(page.locator("[name=quantity]")).to_have_value(str(seen + 1))
+    expect(page.locator("[name=quantity]").first).to_have_value(str(seen + 1))
     site.settle(short, "R12", seen + 2, by="second controller")
     page.click("button[value=confirm]")
     expect(page.get_by_role("alert")).to_contain_text("second controller has settled this meanwhile")
-    assert site.now(short).quantity == seen + 2
+    assert site.now(short).count == seen + 2
 
     page.click("nav >> text=Stock-take")
     expect(page.locator("tbody .badge:not([title])")).to_have_text(["short", "not seen"])
@@ -172,3 +173,24 @@ def test_import_review_and_sign_a_stock_take(page, site, shoot, tmp_path):
     page.click("button:text-is('Enter')")
     expect(page.locator(".heading")).to_contain_text(f"Expected now: {seen + 1} × R12")
     shoot("history")
+
+
+def test_a_location_with_two_items_shows_and_settles_both(page, site, shoot):
+    site.take(ends=100)
+    site.book("A-01,R12,50", "A-01,0042,6")
+    mixed = RigReason.MIXED(items=["bars", "insulator"])
+    both = observed(50, size_mm=12.2, size_uncertainty_mm=1.3), observed(None, "insulator")
+    site.look("A-01", 47, *both, status="review", reasons=(mixed,))
+    page.click("nav >> text=Review")
+    expect(page.locator(".cases")).to_contain_text("50 × bars of 12 mm + insulator")
+    page.click(".cases >> text=A-01")
+    expect(page.locator("[name=item]")).to_have_count(3)
+    assert [field.input_value() for field in page.locator("[name=item]").all()] == ["R12", "0042", ""]
+    page.locator("[name=quantity]").nth(1).fill("6")
+    shoot("two items")
+    page.click("button[value=confirm]")
+    expect(page.locator(".notice.good")).to_have_text("Confirmed: 50 × R12 + 6 × 0042 at A-01.")
+    assert site.findings() == [
+        ("A-01", "R12", 50, 50, "agrees", True),
+        ("A-01", "0042", 6, 6, "agrees", True),
+    ]

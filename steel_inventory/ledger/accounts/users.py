@@ -9,11 +9,11 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.values import name_of, tidy
-from steel_inventory.ledger.storage import schema
 from steel_inventory.ledger.storage.database import Ledger, set_setting, setting
+from steel_inventory.ledger.storage.schema import account_tables
 
 MIN_PASSWORD = 10
-_USERS = schema.users.c
+_USERS = account_tables.users.c
 
 
 @dataclass(frozen=True)
@@ -29,16 +29,18 @@ def set_password(ledger: Ledger, name: str, password: str, only_if_first: bool =
     with ledger.writing() as connection:
         if only_if_first and names(connection):
             raise InputError("this ledger already has its first account")
-        connection.execute(schema.users.delete().where(_USERS.name == user.name))
+        connection.execute(account_tables.users.delete().where(_USERS.name == user.name))
         connection.execute(
-            schema.users.insert().values(name=user.name, session_key=user.session_key, password_hash=hashed)
+            account_tables.users.insert().values(
+                name=user.name, session_key=user.session_key, password_hash=hashed
+            )
         )
     return user
 
 
 def remove(ledger: Ledger, name: str) -> None:
     with ledger.writing() as connection:
-        if not connection.execute(schema.users.delete().where(_USERS.name == tidy(name))).rowcount:
+        if not connection.execute(account_tables.users.delete().where(_USERS.name == tidy(name))).rowcount:
             raise InputError(f"there is no user named {name}")
 
 
@@ -47,7 +49,7 @@ def names(connection: Connection) -> list[str]:
 
 
 def by_password(connection: Connection, name: str, password: str) -> User | None:
-    row = connection.execute(select(schema.users).where(_USERS.name == name_of("name", name))).first()
+    row = connection.execute(select(account_tables.users).where(_USERS.name == name_of("name", name))).first()
     # An unknown name takes as long as a wrong password.
     matches = check_password_hash(row.password_hash if row else _nobodys_hash(), password)
     return User(row.name, row.session_key) if row and matches else None

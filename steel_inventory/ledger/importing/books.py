@@ -10,11 +10,12 @@ from sqlalchemy import select
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.values import name_of, pieces
-from steel_inventory.ledger.importing.catalogue import Article, Catalogue
+from steel_inventory.ledger.books import BookLine
+from steel_inventory.ledger.catalogue import Article, Catalogue
 from steel_inventory.ledger.importing.numbers import Numbers
 from steel_inventory.ledger.importing.sheets import Layout, Row, read_rows, refuse
-from steel_inventory.ledger.storage import schema
 from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.schema import book_tables
 
 _PIECES = {"", "pc", "pcs", "pce", "piece", "pieces", "ea", "each", "st", "stk", "un", "unit", "bar", "bars"}
 _BOXES = {"box", "boxes", "bx", "carton", "cartons", "ctn"}
@@ -38,14 +39,6 @@ class BookOptions:
     add_repeats: bool = False  # rows for the same item and location are batches
     decimal_mark: str | None = None
     encoding: str | None = None
-
-
-@dataclass(frozen=True)
-class BookLine:
-    location: str
-    code: str  # empty for a location that holds nothing
-    quantity: int
-    converted_from: str = ""
 
 
 def import_book(
@@ -80,9 +73,10 @@ def import_book(
     book = {"id": str(uuid.uuid4()), "as_of_ns": as_of_ns, "is_partial": options.is_partial}
     origin = {"author": name_of("author", author), "file": "".join(filter(str.isprintable, file))}
     with ledger.entering() as connection:
-        connection.execute(schema.books.insert().values(imported_ns=time.time_ns(), **book, **origin))
+        connection.execute(book_tables.books.insert().values(imported_ns=time.time_ns(), **book, **origin))
         connection.execute(
-            schema.book_lines.insert(), [{"book_id": book["id"], **asdict(line)} for line in lines.values()]
+            book_tables.book_lines.insert(),
+            [{"book_id": book["id"], **asdict(line)} for line in lines.values()],
         )
     return list(lines.values())
 
@@ -91,13 +85,15 @@ def withdraw_book(ledger: Ledger, id_or_start: str, author: str) -> None:
     """For a book that was wrong. It is kept, but nothing is compared with it any more."""
     with ledger.entering() as connection:
         known = set(
-            connection.scalars(select(schema.books.c.id).except_(select(schema.withdrawals.c.book_id)))
+            connection.scalars(
+                select(book_tables.books.c.id).except_(select(book_tables.withdrawals.c.book_id))
+            )
         )
         found = [each for each in known if each.startswith(id_or_start)]
         if len(found) != 1 or len(id_or_start) < 6:
             raise InputError(f"{id_or_start} is not the id of a book that is in use")
         values = {"book_id": found[0], "author": name_of("author", author), "made_ns": time.time_ns()}
-        connection.execute(schema.withdrawals.insert().values(values))
+        connection.execute(book_tables.withdrawals.insert().values(values))
 
 
 def _is_total(row: Row) -> bool:

@@ -1,196 +1,185 @@
-"""One location's looks within a period, compared with what was expected at the moment of each."""
+"""One location's counts, compared with the stock that was expected at the moment of each.
 
-from collections.abc import Mapping, Sequence
+A line is final when one of these holds, and no later look has put it in doubt:
+1. A person gave the count.
+2. A rig counted every piece, and agrees with the book.
+3. Two counts in a row, each of every piece, show the same difference.
+4. A rig's estimate has the book in its range, and the whole range is within the item's tolerance.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from steel_inventory.ledger.importing.catalogue import Catalogue, Naming
+from steel_inventory.domain.observation import Quantity
+from steel_inventory.domain.reasons.base import Reason, sentences
+from steel_inventory.domain.reasons.lines import LineReason
+from steel_inventory.domain.status import Status
+from steel_inventory.ledger.catalogue import Catalogue
+from steel_inventory.ledger.reconciliation.counts import Count
 from steel_inventory.ledger.reconciliation.expected import Expected
-from steel_inventory.ledger.storage.entries import DOUBTS, ITEM_BY_ITEM, Entry
+from steel_inventory.ledger.reconciliation.lines import Finding, Line
+from steel_inventory.ledger.reconciliation.standing import Standing
+from steel_inventory.ledger.storage.entries import Entry
 
-Finding = Literal["agrees", "short", "over", "wrong_item", "unexpected", "not_counted", "not_seen"]
-_NEEDS_A_SECOND_LOOK = "needs a recount or a person's confirmation"
-
-
-@dataclass(frozen=True)
-class Line:
-    location: str
-    item: str | None
-    expected: int
-    quantity: int | None  # as counted
-    finding: Finding
-    final: bool
-    assumed: bool = False  # several codes fit what was seen, and this one is booked here
-    note: str = ""
-    counted_ns: int | None = None
-    counted_by: str = ""
-    record: str = ""
-
-    @property
-    def difference(self) -> int | None:
-        return None if self.quantity is None else self.quantity - self.expected
+_REASONS_SHOWN = 2
 
 
 @dataclass(frozen=True)
-class _Sighting:
-    look: Entry
-    naming: Naming
-    booked: Mapping[str, int]
-    repeated: bool = False
-
-    @property
-    def code(self) -> str | None:
-        """None for an empty location."""
-        return None if self.look.is_empty else self.naming.code or self.look.item
-
-    @property
-    def differences(self) -> tuple[str | None, object]:
-        if self.look.is_empty:
-            return None, self.booked
-        quantity = self.look.quantity
-        return self.code, None if quantity is None else quantity - self.booked.get(self.code or "", 0)
+class Comparison:
+    lines: list[Line]
+    open_doubts: list[Entry]
 
 
 def compare(
     location: str, looks: Sequence[Entry], expected: Expected, catalogue: Catalogue, unseen_at_ns: int
-) -> list[Line]:
+) -> Comparison:
     """`looks` are oldest first. Where there is none, the stock at `unseen_at_ns` is what was not seen."""
-    standing: dict[str | None, _Sighting] = {}
-    doubt = None
+    standing = Standing(catalogue)
     for look in looks:
-        if look.status in DOUBTS:
-            doubt = look
-        else:
-            booked = expected.at(location, look.at_ns)
-            standing = _after(standing, _Sighting(look, catalogue.name(look, booked), booked))
-            if doubt and _answers(look, doubt, standing, booked):
-                doubt = None
+        standing.take(look, expected.at(location, look.stamp_ns))
+    counts = [count for count in standing.counts.values() if count.code or len(standing.counts) == 1]
 
-    latest_ns = max((each.look.at_ns for each in standing.values()), default=unseen_at_ns)
-    booked = expected.at(location, latest_ns)
-    strangers = [
-        each
-        for code, each in standing.items()
-        if code and code not in each.booked and each.look.quantity != 0
-    ]
-    unseen = {code: quantity for code, quantity in sorted(booked.items()) if code not in standing}
     lines = []
-    for code, sighting in standing.items():
-        if code is None:
-            gone: list[str | None] = [each for each in sorted(sighting.booked) if each not in standing]
-            lines += [
-                _line(location, each, sighting, 0, ()) for each in gone or [None] * (len(standing) == 1)
-            ]
-            unseen = {each: quantity for each, quantity in unseen.items() if each not in gone}
-        else:
-            missed = [
-                each for each in sighting.booked if each not in standing or standing[each].look.quantity == 0
-            ]
-            lines.append(
-                _line(
-                    location, code, sighting, sighting.look.quantity, missed if None not in standing else ()
-                )
-            )
-    lines += [_unseen(location, code, quantity, strangers) for code, quantity in unseen.items()]
-    lines = lines or [Line(location, None, 0, None, "not_seen", final=False)]
-    return [_with_doubt(_with_unit(line, expected, latest_ns), doubt) for line in lines]
+    for count in counts:
+        line = _counted_line(location, count, _missing_beside(count, standing), catalogue)
+        line = _with_book_unit(_with_dispute(line, count), expected)
+        lines.append(_with_later_doubt(line, count, standing.open_doubts))
+
+    latest_ns = max((count.look.stamp_ns for count in standing.counts.values()), default=unseen_at_ns)
+    uncounted = [
+        _uncounted_line(location, code, pieces, counts)
+        for code, pieces in sorted(expected.at(location, latest_ns).items())
+        if code not in standing.counts
+    ]
+    if uncounted:
+        lines = [line for line in lines if line.item or not line.final]
+    elif not lines:
+        uncounted = [Line(location, None, 0, None, Finding.NOT_SEEN)]
+    lines += [_with_why_unseen(line, standing.open_doubts) for line in uncounted]
+    return Comparison(lines, standing.open_doubts)
 
 
-def _answers(
-    look: Entry, doubt: Entry, standing: Mapping[str | None, _Sighting], booked: Mapping[str, int]
-) -> bool:
-    """It takes a count of the whole location, or of every item that is booked there."""
-    if look.quantity is None:
-        return doubt.status == "manual_check"
-    recounted = {code for code, each in standing.items() if each.look.at_ns > doubt.at_ns}
-    return look.kind not in ITEM_BY_ITEM or look.is_empty or recounted >= booked.keys()
+def _missing_beside(count: Count, standing: Standing) -> list[str]:
+    """The booked codes that were not found where this was."""
+    if count.look.is_empty or any(other.look.is_empty for other in standing.counts.values()):
+        return []
+    return [code for code in count.booked if code not in standing.counts or standing.counts[code].pieces == 0]
 
 
-def _after(standing: dict[str | None, _Sighting], new: _Sighting) -> dict[str | None, _Sighting]:
-    """A recount replaces the earlier count. Other items that may share the location keep theirs."""
-    earlier = standing.get(new.code)
-    if earlier and new.look.quantity is None and earlier.look.quantity:
-        return standing
-    new = replace(new, repeated=earlier is not None and earlier.differences == new.differences)
-    is_news = new.code not in new.booked and new.code not in standing
-    if new.code is None or (is_news and not new.look.is_by_a_person):
-        return {new.code: new}
-    if new.look.kind in ITEM_BY_ITEM:
-        return standing | {new.code: new}
-    kept = {code: old for code, old in standing.items() if old.look.is_by_a_person or code in old.booked}
-    return kept | {new.code: new}
-
-
-def _line(
-    location: str, code: str | None, seen: _Sighting, quantity: int | None, missed: Sequence[str]
-) -> Line:
-    look, expected = seen.look, seen.booked.get(code or "", 0)
-    finding: Finding
-    if seen.naming.is_one_of_several and seen.booked:
-        finding = "not_counted"
-    elif code is not None and not expected and quantity != 0:
-        finding = "wrong_item" if missed else "unexpected"
-    elif quantity is None:
-        finding = "not_counted"
+def _counted_line(location: str, count: Count, missing: list[str], catalogue: Catalogue) -> Line:
+    finding = _finding(count, missing)
+    if count.naming.question:
+        final, why = False, [count.naming.question]
+    elif count.quantity is None:
+        final, why = False, [LineReason.NOT_COUNTED()]
+    elif count.is_estimate:
+        final, reason = _estimate_closes(
+            count.quantity, count.expected, catalogue.tolerance_percent(count.code)
+        )
+        finding, why = Finding.AGREES if final else finding, [reason]
+    elif count.look.is_by_a_person or finding is Finding.AGREES:
+        final, why = True, []
+    elif count.is_repeated:
+        final, why = True, [LineReason.RECOUNT_AGREES()]
     else:
-        finding = "agrees" if quantity == expected else "short" if quantity < expected else "over"
-    trusted = look.is_by_a_person or finding == "agrees" or seen.repeated
-    notes = [f"{', '.join(missed)} is booked here"] if finding == "wrong_item" else []
-    if seen.naming.question:
-        notes.append(seen.naming.question)
-    elif quantity is None:
-        notes.append("identified, but not counted")
-    elif not trusted:
-        notes.append(_NEEDS_A_SECOND_LOOK)
-    elif finding != "agrees" and not look.is_by_a_person:
-        notes.append("a recount found the same")
-    final = trusted and quantity is not None and not seen.naming.question
-    by = look.settled_by or look.source
+        final, why = False, [LineReason.NEEDS_SECOND_LOOK()]
+    if finding is Finding.WRONG_ITEM:
+        why.insert(0, LineReason.BOOKED_HERE(codes=missing))
+
+    estimate = count.quantity if count.is_estimate else None
     return Line(
         location,
-        code,
-        expected,
-        quantity,
+        count.code,
+        count.expected,
+        count.pieces,
         finding,
         final,
-        seen.naming.assumed,
-        "; ".join(notes),
-        look.at_ns,
-        by,
-        look.id,
+        assumed=count.naming.assumed,
+        reasons=tuple(why),
+        counted_ns=count.look.stamp_ns,
+        counted_by=count.look.author,
+        record=count.look.id,
+        low=estimate.low if estimate else None,
+        high=estimate.high if estimate else None,
+        by_a_person=count.look.is_by_a_person,
     )
 
 
-def _unseen(location: str, code: str, expected: int, strangers: Sequence[_Sighting]) -> Line:
-    """Seeing something else is not a count of zero: the booked item may lie beneath it."""
-    line = Line(location, code, expected, None, "not_seen", final=False)
-    if not strangers:
+def _finding(count: Count, missing: list[str]) -> Finding:
+    if count.naming.is_one_of_several and count.booked:
+        return Finding.NOT_COUNTED
+    if count.code is not None and not count.expected and count.pieces != 0:
+        return Finding.WRONG_ITEM if missing else Finding.UNEXPECTED
+    if count.quantity is None:
+        return Finding.NOT_COUNTED
+    if count.quantity.high < count.expected:
+        return Finding.SHORT
+    if count.quantity.low > count.expected:
+        return Finding.OVER
+    return Finding.NOT_COUNTED if count.is_estimate else Finding.AGREES
+
+
+def _estimate_closes(estimate: Quantity, book: int, tolerance_percent: float) -> tuple[bool, Reason]:
+    span = {"low": estimate.low, "high": estimate.high}
+    if not estimate.low <= book <= estimate.high:
+        return False, LineReason.ESTIMATE_DIFFERS(**span)
+    farthest_from_the_book = max(book - estimate.low, estimate.high - book)
+    if 100 * farthest_from_the_book > tolerance_percent * book:
+        return False, LineReason.ESTIMATE_TOO_WIDE(**span, tolerance=tolerance_percent)
+    return True, LineReason.ESTIMATE_AGREES(**span)
+
+
+def _with_dispute(line: Line, count: Count) -> Line:
+    if (rigs := count.disputed_by) is None:
         return line
-    other = strangers[-1]
-    line = replace(line, counted_ns=other.look.at_ns, record=other.look.id)
-    if other.naming.is_one_of_several:
-        return replace(line, finding="not_counted", note=other.naming.question)
-    return replace(
-        line, finding="wrong_item", note=f"{other.code} was found instead; enter a count of {code}, even 0"
-    )
+    found = f"{rigs.code} here" if rigs.pieces is None else str(rigs.pieces)
+    dispute = LineReason.RIG_DISAGREES(rig=rigs.look.rig, found=found)
+    return replace(line.noting(dispute), final=False, record=rigs.look.id)
 
 
-def _with_unit(line: Line, expected: Expected, at_ns: int) -> Line:
-    if line.finding in ("short", "over"):
-        for booked in expected.lines(line.location, line.counted_ns or at_ns):
+def _with_book_unit(line: Line, expected: Expected) -> Line:
+    """A difference of one piece may come from rounding a weight."""
+    if line.finding in (Finding.SHORT, Finding.OVER):
+        for booked in expected.lines(line.location, line.counted_ns or 0):
             if booked.code == line.item and booked.converted_from:
-                return replace(
-                    line, note="; ".join(filter(None, [line.note, f"booked as {booked.converted_from}"]))
-                )
+                return line.noting(LineReason.BOOKED_AS(amount=booked.converted_from))
     return line
 
 
-def _with_doubt(line: Line, doubt: Entry | None) -> Line:
+def _with_later_doubt(line: Line, count: Count, open_doubts: Sequence[Entry]) -> Line:
     """A failed look takes nothing from an earlier count. One that saw something doubtful does."""
-    if doubt is None or (doubt.status == "manual_check" and line.finding != "not_seen"):
+    for doubt in reversed(open_doubts):
+        is_later = doubt.order > count.look.order or count.quantity is None
+        if is_later and doubt.status is not Status.MANUAL_CHECK:
+            reason = LineReason.LATER_LOOK_AWAITS_REVIEW(why=_why(doubt))
+            return replace(line, final=False, reasons=(reason,), record=doubt.id)
+    return line
+
+
+def _uncounted_line(location: str, code: str, expected: int, counts: Sequence[Count]) -> Line:
+    """Seeing something else is not a count of zero: the booked item may lie beneath it."""
+    line = Line(location, code, expected, None, Finding.NOT_SEEN)
+    others = [count for count in counts if count.code and not count.expected and count.pieces != 0]
+    if not others:
         return line
-    if line.quantity is not None and (line.counted_ns or 0) > doubt.at_ns:
+    other = others[-1]
+    line = replace(line, counted_ns=other.look.stamp_ns, record=other.look.id)
+    if other.naming.is_one_of_several and other.naming.question:
+        return replace(line.noting(other.naming.question), finding=Finding.NOT_COUNTED)
+    found_instead = LineReason.FOUND_INSTEAD(found=other.code, code=code)
+    return replace(line.noting(found_instead), finding=Finding.WRONG_ITEM)
+
+
+def _with_why_unseen(line: Line, open_doubts: Sequence[Entry]) -> Line:
+    if not open_doubts:
         return line
-    why = "could not be seen" if doubt.status == "manual_check" else "awaits review"
-    note = f"{'' if line.finding == 'not_seen' else 'a later look '}{why}: {'; '.join(doubt.reasons[:2])}"
-    return replace(line, final=False, note=note, record=doubt.id)
+    doubt = open_doubts[-1]
+    if doubt.status is not Status.MANUAL_CHECK:
+        return replace(line, reasons=(LineReason.AWAITS_REVIEW(why=_why(doubt)),), record=doubt.id)
+    if line.finding is Finding.NOT_SEEN:
+        return replace(line, reasons=(LineReason.COULD_NOT_BE_SEEN(why=_why(doubt)),), record=doubt.id)
+    return line
+
+
+def _why(doubt: Entry) -> str:
+    return "; ".join(sentences(doubt.reasons[:_REASONS_SHOWN]))

@@ -3,26 +3,18 @@
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 from sqlalchemy import Connection, select
 
-from steel_inventory.ledger.importing.books import BookLine
-from steel_inventory.ledger.storage import schema
-from steel_inventory.ledger.storage.entries import COLUMNS, MOVEMENTS
+from steel_inventory.domain.inspection import MOVEMENTS, Direction, Kind
+from steel_inventory.domain.status import Status
+from steel_inventory.ledger.books import Book, BookLine, books_in_use
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.entries import COLUMNS
+from steel_inventory.ledger.storage.schema import book_tables
 
 _LOCATIONS_A_QUERY = 500
-
-
-@dataclass(frozen=True)
-class Book:
-    id: str
-    as_of_ns: int
-    imported_ns: int
-    author: str
-    file: str
-    is_partial: bool
 
 
 class Expected:
@@ -30,9 +22,7 @@ class Expected:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        ordered = select(schema.books).order_by(schema.books.c.as_of_ns, schema.books.c.imported_ns)
-        ordered = ordered.where(schema.books.c.id.not_in(select(schema.withdrawals.c.book_id)))
-        self.books = [Book(**row._asdict()) for row in connection.execute(ordered)]
+        self.books = books_in_use(connection)
         self._whole = [book for book in self.books if not book.is_partial]
         self._lines: dict[tuple[str, str], list[BookLine]] = {}
 
@@ -61,9 +51,24 @@ class Expected:
     def whole_book(self, at_ns: int) -> Book | None:
         return _in_force(self._whole, at_ns)
 
+    def partial_books(self, since_ns: int, until_ns: int) -> list[Book]:
+        return [book for book in self.books if book.is_partial and since_ns < book.as_of_ns <= until_ns]
+
+    def changed_by(self, partial: Book) -> Counter[str]:
+        """By code, how much more a partial book shows at its locations than was expected just before it."""
+        at_ns, change = partial.as_of_ns, Counter[str]()
+        places = [place for place in self._covering if self.book_for(place, at_ns) == partial]
+        self.prepare((place, moment) for place in places for moment in (at_ns - 1, at_ns))
+        for place in places:
+            change.update(self.at(place, at_ns))
+            # A location's first book is in force before its moment too, but nothing was booked there then.
+            if self.book_for(place, at_ns - 1) != partial:
+                change.subtract(self.at(place, at_ns - 1))
+        return change
+
     def locations(self, at_ns: int) -> set[str]:
         """Those that the books in force name, and those that something was moved to or from."""
-        table, whole = schema.book_lines.c, self.whole_book(at_ns)
+        table, whole = book_tables.book_lines.c, self.whole_book(at_ns)
         named = set(
             self._connection.scalars(select(table.location).where(table.book_id == (whole and whole.id)))
         )
@@ -77,7 +82,7 @@ class Expected:
         for location, at_ns in wanted:
             if (book := self.book_for(location, at_ns)) and (book.id, location) not in self._lines:
                 missing[book.id].add(location)
-        table = schema.book_lines.c
+        table = book_tables.book_lines.c
         for book_id, each in missing.items():
             self._lines |= {(book_id, location): [] for location in each}
             places = list(each)
@@ -91,7 +96,7 @@ class Expected:
     @cached_property
     def _covering(self) -> dict[str, list[Book]]:
         """For each location that a partial book names, all the books that speak of it."""
-        table, partial = schema.book_lines.c, defaultdict(set)
+        table, partial = book_tables.book_lines.c, defaultdict(set)
         query = select(table.location, table.book_id).where(
             table.book_id.in_([b.id for b in self.books if b.is_partial])
         )
@@ -104,16 +109,15 @@ class Expected:
 
     @cached_property
     def _movements(self) -> dict[str, list[tuple[int, str, int]]]:
-        names = ("at_ns", "kind", "direction", "location", "to_location", "code", "quantity")
-        query = select(*(COLUMNS[name] for name in names)).where(
-            COLUMNS.status == "confirmed", COLUMNS.kind.in_(MOVEMENTS), COLUMNS.location != ""
-        )
+        placed = COLUMNS.status == Status.CONFIRMED, COLUMNS.kind.in_(MOVEMENTS), COLUMNS.location != ""
         movements = defaultdict(list)
-        for at_ns, kind, direction, location, to_location, code, quantity in self._connection.execute(query):
-            arrives = kind == "receipt" or direction == "in"
-            movements[location].append((at_ns, code, quantity if arrives else -quantity))
-            if to_location:
-                movements[to_location].append((at_ns, code, quantity))
+        for moved in entries.find(self._connection, *placed):
+            sign = 1 if moved.kind is Kind.RECEIPT or moved.direction is Direction.IN else -1
+            for goods in moved.observations:
+                code, pieces = goods.code or "", goods.count or 0
+                movements[moved.location].append((moved.stamp_ns, code, sign * pieces))
+                if moved.to_location:
+                    movements[moved.to_location].append((moved.stamp_ns, code, pieces))
         return dict(movements)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from steel_inventory.domain.values import shown
-from steel_inventory.ledger.reconciliation.comparison import Line
+from steel_inventory.ledger.reconciliation.lines import Line
 
 _WIDTHS = {
     "location": 16,
@@ -18,12 +18,13 @@ _WIDTHS = {
     "finding": 13,
     "final": 7,
 }
-_WIDTHS |= {"assumed": 9, "note": 60, "counted_at": 26, "counted_by": 16, "record": 38}
+_WIDTHS |= {"assumed": 9, "note": 60, "counted_at": 26, "counted_by": 16, "record": 38, "low": 8, "high": 8}
 
 
 def as_row(line: Line) -> dict[str, Any]:
     when = line.counted_ns and shown(line.counted_ns)
-    return {name: when if name == "counted_at" else getattr(line, name) for name in _WIDTHS}
+    row = {name: when if name == "counted_at" else getattr(line, name) for name in _WIDTHS}
+    return row | {"finding": line.finding.value}
 
 
 def fingerprint(lines: Sequence[Line]) -> str:

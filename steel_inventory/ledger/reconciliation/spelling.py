@@ -1,51 +1,63 @@
 """A slip of the finger must not become a new item or location."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import replace
 from difflib import get_close_matches
 
 from sqlalchemy import Connection, select
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.importing.catalogue import Catalogue
+from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.observation import Observation
+from steel_inventory.domain.status import Status
+from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.expected import Expected
-from steel_inventory.ledger.storage import entries, schema
-from steel_inventory.ledger.storage.entries import COLUMNS, Entry
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.entries import COLUMNS
+from steel_inventory.ledger.storage.schema import book_tables
 
 
-def with_known_names(connection: Connection, entry: Entry) -> Entry:
+def with_known_names(connection: Connection, said: Inspection) -> Inspection:
     """Until there is a book, anything may be entered."""
     expected, now = Expected(connection), time.time_ns()
     if not expected.books:
-        return entry
+        return said
 
-    def location(name: str) -> str:
-        if (
-            not name
-            or expected.lines(name, now)
-            or entries.newest(connection, COLUMNS.location == name, limit=1)
-        ):
+    def known_location(name: str) -> str:
+        if not name or expected.lines(name, now):
             return name
-        return _as_known("location", name, lambda: expected.locations(now))
+        if entries.newest(connection, COLUMNS.location == name, limit=1):
+            return name
+        return _as_known("location", name, expected.locations(now))
 
-    def codes() -> set[str]:
-        lines, book = schema.book_lines.c, expected.whole_book(now)
-        books = [each.id for each in expected.books if each.is_partial or each == book]
-        booked = connection.scalars(select(lines.code).where(lines.book_id.in_(books)).distinct())
-        entered = connection.scalars(select(COLUMNS.code).where(COLUMNS.status == "confirmed").distinct())
-        return {code for code in (*booked, *entered, *Catalogue.of(connection).articles) if code}
+    said = replace(said, location=known_location(said.location), to_location=known_location(said.to_location))
+    booked_here = {line.code for line in expected.lines(said.location, said.stamp_ns)}
 
-    entry = replace(entry, location=location(entry.location), to_location=location(entry.to_location))
-    if entry.code is None or any(
-        line.code == entry.code for line in expected.lines(entry.location, entry.at_ns)
-    ):
-        return entry
-    return replace(entry, code=_as_known("item", entry.code, codes))
+    def with_known_code(observation: Observation) -> Observation:
+        if observation.code is None or observation.code in booked_here:
+            return observation
+        known = _listed_codes(connection, expected, now)
+        if observation.code not in known:
+            known |= _entered_codes(connection)
+        return replace(observation, code=_as_known("item", observation.code, known))
+
+    return replace(said, observations=tuple(map(with_known_code, said.observations)))
 
 
-def _as_known(what: str, name: str, known_names: Callable[[], Collection[str]]) -> str:
-    known = known_names()
+def _listed_codes(connection: Connection, expected: Expected, now: int) -> set[str]:
+    lines, whole = book_tables.book_lines.c, expected.whole_book(now)
+    books = [book.id for book in expected.books if book.is_partial or book == whole]
+    booked = connection.scalars(select(lines.code).where(lines.book_id.in_(books)).distinct())
+    return {*booked, *Catalogue.of(connection).articles} - {""}
+
+
+def _entered_codes(connection: Connection) -> set[str]:
+    confirmed = entries.find(connection, COLUMNS.status == Status.CONFIRMED)
+    return {each.code for entry in confirmed for each in entry.observations if each.code}
+
+
+def _as_known(what: str, name: str, known: Collection[str]) -> str:
     alike = [name] if name in known else [each for each in known if each.casefold() == name.casefold()]
     if len(alike) == 1:
         return alike[0]

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
+from steel_inventory.domain.inspection import LOOKS
 from steel_inventory.domain.values import DAY_NS, shown
-from steel_inventory.ledger.importing.catalogue import Catalogue
+from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.expected import Expected
-from steel_inventory.ledger.reconciliation.passages import net_change
+from steel_inventory.ledger.reconciliation.passages import unplaced_change
 from steel_inventory.ledger.storage import entries
-from steel_inventory.ledger.storage.entries import COLUMNS, LOOKS
+from steel_inventory.ledger.storage.entries import COLUMNS
 
 
 @dataclass(frozen=True)
@@ -28,11 +29,8 @@ def holdings(connection: Connection, at_ns: int) -> list[Holding]:
         booked = {line.code: line.quantity for line in expected.lines(location, at_ns)}
         codes = sorted({*stock, *booked} - {""}) or [""]
         rows += [Holding(location, code or None, stock.get(code, 0), booked.get(code, 0)) for code in codes]
-    book, catalogue = expected.whole_book(at_ns), Catalogue.of(connection)
-    as_of_ns = book.as_of_ns if book else 0
-    change = net_change(connection, catalogue, *sorted((as_of_ns, at_ns)))
-    sign = 1 if as_of_ns <= at_ns else -1
-    return rows + [Holding(None, code, sign * quantity, 0) for code, quantity in sorted(change.items())]
+    unplaced = unplaced_change(connection, expected, Catalogue.of(connection), at_ns)
+    return rows + [Holding(None, code, pieces, 0) for code, pieces in unplaced.items()]
 
 
 def site_totals(rows: list[Holding]) -> list[Holding]:
@@ -44,7 +42,7 @@ def site_totals(rows: list[Holding]) -> list[Holding]:
     return [Holding(None, code, quantities[code], booked[code]) for code in sorted(quantities)]
 
 
-def cautions(connection: Connection, as_of_ns: int, is_partial: bool) -> list[str]:
+def cautions(connection: Connection, as_of_ns: int) -> list[str]:
     """What a person who has just imported a book may not expect."""
     expected, notes = Expected(connection), []
     whole = [book for book in expected.books if not book.is_partial]
@@ -54,11 +52,7 @@ def cautions(connection: Connection, as_of_ns: int, is_partial: bool) -> list[st
         )
     if earlier := [book for book in whole if book.as_of_ns < as_of_ns]:
         book = earlier[-1]
-        between = COLUMNS.at_ns.between(max(book.as_of_ns, as_of_ns - 7 * DAY_NS), as_of_ns)
+        between = COLUMNS.stamp_ns.between(max(book.as_of_ns, as_of_ns - 7 * DAY_NS), as_of_ns)
         if entries.newest(connection, between, COLUMNS.kind.in_(LOOKS), limit=1):
             notes.append(f"earlier counts stay compared with {book.file}; withdraw it if it was wrong")
-        if is_partial and net_change(connection, Catalogue.of(connection), book.as_of_ns, as_of_ns):
-            notes.append(
-                "passages without a location still add to the site totals; place those that it includes"
-            )
     return notes

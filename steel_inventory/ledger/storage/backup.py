@@ -10,8 +10,21 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.files import sync_folder
 from steel_inventory.ledger.storage import schema
 from steel_inventory.ledger.storage.database import Ledger, set_setting, setting
+from steel_inventory.ledger.storage.schema import (
+    account_tables,
+    book_tables,
+    record_tables,
+    stock_take_tables,
+)
 
-_HOLDS_WORK = (schema.records, schema.books, schema.catalogues, schema.takes, schema.users, schema.started)
+_HOLDS_WORK = (
+    record_tables.records,
+    book_tables.books,
+    book_tables.catalogues,
+    stock_take_tables.stock_takes,
+    account_tables.users,
+    record_tables.started,
+)
 
 
 def back_up(ledger: Ledger, file: Path) -> int:
@@ -44,13 +57,13 @@ def _copy(source: Ledger, target: Ledger) -> int:
     with source.reading() as old, target.writing() as new:
         if not is_empty(new):
             raise InputError(f"{target.name} is not empty; restore into a new ledger")
-        new.execute(schema.settings.delete())
+        new.execute(record_tables.settings.delete())
         for table in schema.metadata.sorted_tables:
-            at_once = 20 if table in (schema.pictures, schema.sign_offs) else 1000
+            at_once = 20 if table in (record_tables.pictures, stock_take_tables.sign_offs) else 1000
             for rows in (
                 old.execute(select(table).execution_options(yield_per=at_once)).mappings().partitions()
             ):
                 new.execute(table.insert(), [dict(row) for row in rows])
         if not target.file and setting(new, "central"):
             set_setting(new, "central", None)  # a rig's ledger, restored as the central one
-        return new.scalar(select(func.count()).select_from(schema.records)) or 0
+        return new.scalar(select(func.count()).select_from(record_tables.records)) or 0

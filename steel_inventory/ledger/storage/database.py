@@ -1,5 +1,6 @@
 """Opening a ledger on SQLite or PostgreSQL, and its transactions."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -12,6 +13,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.ledger.storage import schema
+from steel_inventory.ledger.storage.schema import record_tables
 
 FILE_NAME = "ledger.db"
 _WRITERS_LOCK = 0x57EE1
@@ -74,8 +76,19 @@ class Ledger:
             with self._engine.connect().execution_options(**options) as connection, connection.begin():
                 yield connection
         except (DBAPIError, sqlite3.Error) as error:
-            cause = " ".join(str(getattr(error, "orig", error)).split())
+            original = getattr(error, "orig", error)
+            cause = " ".join(str(original).split())
+            if _shows_damage(original):
+                raise self._damaged(cause) from error
             raise LedgerError(f"ledger {self.name}: {cause}") from error
+        except json.JSONDecodeError as error:
+            raise self._damaged("a record cannot be read") from error
+
+    def _damaged(self, cause: str) -> LedgerError:
+        return LedgerError(
+            f"ledger {self.name} is damaged, or is not a ledger ({cause}). Move it aside and keep it, then "
+            f"restore your latest backup with `steel-inventory ledger restore BACKUP --ledger {self.name}`"
+        )
 
     def _upgrade(self) -> None:
         with self.reading() as connection:
@@ -97,14 +110,24 @@ class Ledger:
                 raise InputError(f"{self.name} needs a newer steel_inventory, or is not a ledger") from error
 
 
+def _shows_damage(error: Exception) -> bool:
+    # Python's sqlite3 raises its plain base class for a malformed file alone.
+    state = getattr(error, "sqlstate", None)
+    return (
+        type(error) is sqlite3.DatabaseError or state in ("XX001", "XX002") or "decode to UTF-8" in str(error)
+    )
+
+
 def setting(connection: Connection, name: str) -> Any:
-    return connection.scalar(select(schema.settings.c.value).where(schema.settings.c.name == name))
+    return connection.scalar(
+        select(record_tables.settings.c.value).where(record_tables.settings.c.name == name)
+    )
 
 
 def set_setting(connection: Connection, name: str, value: Any) -> None:
-    connection.execute(schema.settings.delete().where(schema.settings.c.name == name))
+    connection.execute(record_tables.settings.delete().where(record_tables.settings.c.name == name))
     if value is not None:
-        connection.execute(schema.settings.insert().values(name=name, value=value))
+        connection.execute(record_tables.settings.insert().values(name=name, value=value))
 
 
 def _url(place: str | Path) -> URL:

@@ -1,118 +1,162 @@
-"""Records: adding them, and reading how each stands now."""
+"""Records: adding and correcting them, and reading how each stands now."""
 
+import json
 import time
-import uuid
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.storage import schema
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.record_json import from_json, to_json
+from steel_inventory.domain.values import MAX_NAME, tidy
+from steel_inventory.ledger.storage import pictures
+from steel_inventory.ledger.storage.schema import record_tables as tables
 
-LOOKS = ("sweep", "manual", "photo", "count")  # kinds that say what lies at a location
-ITEM_BY_ITEM = ("photo", "count")  # looks that say nothing of a location's other items
-MOVEMENTS = ("passage", "receipt", "issue", "move")
-COUNTS = ("counted", "empty", "confirmed")  # statuses with a quantity that may be relied on
-DOUBTS = ("review", "unknown", "manual_check")
+COLUMNS = tables.entries.c
+SHORTEST_ID = 6
+_IN_ORDER = (COLUMNS.stamp_ns, COLUMNS.entered_ns, COLUMNS.id)
 
 
 @dataclass(frozen=True)
-class Entry:
-    kind: str
-    source: str  # the rig's or the person's name
-    status: str  # an inspection's; or `confirmed` or `void` by a person; or a photo's `draft`
-    at_ns: int  # when it was so, which may be long before it was received
-    location: str = ""
-    to_location: str = ""
-    direction: str = ""
-    is_load: bool = False  # carried through a gate, not a single item on a belt
-    item: str | None = None  # the classifier's name for it
-    code: str | None = None  # the site's, which only people give
-    quantity: int | None = None
-    shape: str | None = None
-    size_mm: float | None = None
-    size_uncertainty_mm: float | None = None
-    reasons: Sequence[str] = ()
+class Entry(Inspection):
+    """An inspection as it stands in the ledger, after its latest correction. It has no views or markers."""
+
     revision: int = 0
     settled_by: str = ""
-    received_ns: int = field(default_factory=time.time_ns)
-    id: str = field(default_factory=lambda: str(uuid.uuid4()))
+    entered_ns: int = 0  # when it was first stored, in whichever ledger, or last corrected
+    received_ns: int = 0  # when it reached this ledger
 
     @property
-    def is_by_a_person(self) -> bool:
-        return self.status == "confirmed"
+    def order(self) -> tuple[int, int, str]:
+        """The one order of all records: by their moment, and then the one that was entered later."""
+        return self.stamp_ns, self.entered_ns, self.id
 
     @property
-    def is_empty(self) -> bool:
-        return self.status == "empty" or (self.is_by_a_person and self.code is None)
+    def author(self) -> str:
+        return self.settled_by or self.rig
+
+    @property
+    def inspection(self) -> Inspection:
+        return Inspection(**{each.name: getattr(self, each.name) for each in fields(Inspection)})
 
 
-COLUMNS = schema.entries.c
-_IN_ORDER = [COLUMNS[each.name] for each in fields(Entry)]
+@dataclass(frozen=True)
+class Revision:
+    """A record as one correction left it, with the markers that the person confirmed."""
+
+    number: int
+    made_ns: int
+    author: str
+    inspection: Inspection
 
 
-def add(
-    connection: Connection,
-    entry: Entry,
-    details: Mapping[str, Any] | None = None,
-    pictures: Mapping[str, bytes] | None = None,
-) -> None:
-    content = {"entry": asdict(entry), "details": details or {}}
-    connection.execute(schema.records.insert().values(id=entry.id, content=content))
-    connection.execute(schema.entries.insert().values(asdict(entry)))
-    for name, picture in (pictures or {}).items():
-        row = {"record_id": entry.id, "name": name, "at_ns": entry.at_ns, "bytes": len(picture)}
-        connection.execute(schema.pictures.insert().values(**row, content=picture))
+def add(connection: Connection, inspection: Inspection, files: Mapping[str, bytes] | None = None) -> Entry:
+    connection.execute(tables.records.insert().values(id=inspection.id, content=to_json(inspection)))
+    entered_ns = _entered_ns(connection, inspection)
+    settled_by = inspection.rig if inspection.is_by_a_person else ""
+    row = standing_row(inspection) | {"entered_ns": entered_ns, "received_ns": entered_ns}
+    connection.execute(tables.entries.insert().values(**row, revision=0, settled_by=settled_by))
+    pictures.add(connection, inspection, files or {})
+    return one(connection, inspection.id)
+
+
+def correct(connection: Connection, before: Entry, after: Inspection, author: str) -> Entry:
+    made_ns, revision = _entered_ns(connection, after), before.revision + 1
+    correction = {"record_id": before.id, "revision": revision, "made_ns": made_ns, "author": author}
+    connection.execute(tables.corrections.insert().values(**correction, content=to_json(after)))
+    row = standing_row(after) | {"revision": revision, "settled_by": author, "entered_ns": made_ns}
+    connection.execute(tables.entries.update().where(COLUMNS.id == before.id).values(row))
+    return one(connection, before.id)
+
+
+def queue_for_forwarding(connection: Connection, record_id: str) -> None:
+    connection.execute(tables.outbox.insert().values(record_id=record_id))
 
 
 def find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
     """Oldest first."""
-    query = select(*_IN_ORDER).where(*conditions).order_by(COLUMNS.at_ns, COLUMNS.id)
-    return [Entry(*row) for row in connection.execute(query)]
+    return _fetched(connection, _query().where(*conditions).order_by(*_IN_ORDER))
 
 
 def newest(
     connection: Connection, *conditions: ColumnElement[bool], limit: int, skip: int = 0
 ) -> list[Entry]:
-    query = select(*_IN_ORDER).where(*conditions).order_by(COLUMNS.at_ns.desc(), COLUMNS.id.desc())
-    return [Entry(*row) for row in connection.execute(query.limit(limit).offset(skip))]
+    query = _query().where(*conditions).order_by(*(column.desc() for column in _IN_ORDER))
+    return _fetched(connection, query.limit(limit).offset(skip))
 
 
 def one(connection: Connection, id_or_start: str) -> Entry:
     """A record by its id, or by the start of it."""
-    starts_so = and_(COLUMNS.id >= id_or_start, COLUMNS.id.startswith(id_or_start, autoescape=True))
     found = find(connection, COLUMNS.id == id_or_start)
-    if not found and len(id_or_start) >= 6:
+    if not found and len(id_or_start) >= SHORTEST_ID:
+        starts_so = and_(COLUMNS.id >= id_or_start, COLUMNS.id.startswith(id_or_start, autoescape=True))
         found = newest(connection, starts_so, limit=2)
     if len(found) != 1:
         raise InputError(f"{'several records start with' if found else 'there is no record'} {id_or_start}")
     return found[0]
 
 
-def as_recorded(connection: Connection, record_id: str) -> tuple[Entry, dict[str, Any]]:
-    """What was first said, and its details."""
-    content = connection.scalars(
-        select(schema.records.c.content).where(schema.records.c.id == record_id)
-    ).one()
-    return Entry(**content["entry"]), content["details"]
+def count(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).select_from(tables.entries)) or 0
 
 
-def corrections_of(connection: Connection, record_id: str) -> list[dict[str, Any]]:
-    table = schema.corrections
+def as_recorded(connection: Connection, record_id: str) -> Inspection:
+    """What was first said, with its views."""
+    query = select(tables.records.c.content).where(tables.records.c.id == record_id)
+    return from_json(Inspection, connection.scalars(query).one())
+
+
+def revisions_of(connection: Connection, record_id: str) -> list[Revision]:
+    table = tables.corrections
     rows = connection.execute(select(table).where(table.c.record_id == record_id).order_by(table.c.revision))
-    return [{"made_ns": row.made_ns, "author": row.author, **row.content} for row in rows]
+    return [
+        Revision(row.revision, row.made_ns, row.author, from_json(Inspection, row.content)) for row in rows
+    ]
 
 
-def picture_names(connection: Connection, record_id: str) -> list[str]:
-    table = schema.pictures.c
-    return sorted(connection.scalars(select(table.name).where(table.record_id == record_id)))
-
-
-def picture(connection: Connection, record_id: str, name: str) -> bytes | None:
-    table = schema.pictures.c
-    content: bytes | None = connection.scalar(
-        select(table.content).where(table.record_id == record_id, table.name == name)
+def _query() -> Select[Any]:
+    return select(
+        COLUMNS.content, COLUMNS.revision, COLUMNS.settled_by, COLUMNS.entered_ns, COLUMNS.received_ns
     )
-    return content
+
+
+def _fetched(connection: Connection, query: Select[Any]) -> list[Entry]:
+    return [from_json(Entry, row.content | row._asdict()) for row in connection.execute(query)]
+
+
+def _entered_ns(connection: Connection, inspection: Inspection) -> int:
+    """Now, but after every record of the same moment, even if the clock has been set back."""
+    same_moment = select(func.max(COLUMNS.entered_ns)).where(COLUMNS.stamp_ns == inspection.stamp_ns)
+    return max(time.time_ns(), int(connection.scalar(same_moment) or 0) + 1)
+
+
+def _search_columns(inspection: Inspection) -> dict[str, Any]:
+    names = ("id", "rig", "location", "to_location", "stamp_ns", "counts_whole_location")
+    return {name: getattr(inspection, name) for name in names} | {
+        "kind": inspection.kind.value,
+        "status": inspection.status.value,
+        "what_passed": _what_passed(inspection) if inspection.kind is Kind.PASSAGE else "",
+    }
+
+
+def standing_row(inspection: Inspection) -> dict[str, Any]:
+    # A rig gives its own name as a passage's location. Only a person says where it went.
+    is_unplaced = inspection.kind is Kind.PASSAGE and not inspection.is_by_a_person
+    standing = replace(
+        inspection,
+        location="" if is_unplaced else tidy(inspection.location)[:MAX_NAME],
+        views=(),
+        observations=tuple(replace(each, markers=()) for each in inspection.observations),
+    )
+    return _search_columns(standing) | {"content": to_json(standing)}
+
+
+def _what_passed(passage: Inspection) -> str:
+    loads = [
+        [each.item, each.code, each.count, each.shape, each.size_mm, each.size_uncertainty_mm]
+        for each in passage.observations
+    ]
+    return json.dumps([passage.status.value, passage.direction.value, passage.is_load, loads])

@@ -3,9 +3,12 @@
 import numpy as np
 
 from steel_inventory.domain.arrays import Array
-from steel_inventory.domain.bars import SHAPES, Bar, BarCount, Bundle, CountStatus, Region, Suspect
+from steel_inventory.domain.bars import SHAPES, Bar, BarCount, Bundle, Region, Suspect
 from steel_inventory.domain.counting_area import MIN_BAR_PX, CountingArea
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.reasons.bars import BarReason
+from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.status import Status
 from steel_inventory.perception.bars import bundles, layout
 from steel_inventory.perception.bars.card import CounterCard, Thresholds
 from steel_inventory.perception.bars.clustering import Centres
@@ -22,21 +25,21 @@ _TWO_BUNDLES_FROM, _TWO_SIZES_FROM = (
 _MIN_SHAPE_SHARE, _FIRM_SHAPE = 0.8, 0.9
 
 
-def without_bars(card: CounterCard, reason: str = "no bar ends seen") -> BarCount:
-    return BarCount("no_bars", (reason,), None, (), (), card.model_hash)
+def without_bars(card: CounterCard, reason: Reason) -> BarCount:
+    return BarCount(Status.NO_BARS, (reason,), None, (), (), card.model_hash)
 
 
 def assess(
-    centres: Centres, frame: Frame, card: CounterCard, area: CountingArea, reasons: list[str]
+    centres: Centres, frame: Frame, card: CounterCard, area: CountingArea, reasons: list[Reason]
 ) -> BarCount:
     limits = card.thresholds
     is_counted = _worth_counting(centres, limits)
     counted = centres.where(is_counted)
     if not len(counted):
-        return without_bars(card)
+        return without_bars(card, BarReason.NO_BAR_ENDS())
     counted = counted.where(np.lexsort(counted.xy.T))
     if (gauge_px := float(np.median(counted.gauges))) < MIN_BAR_PX:
-        return without_bars(card, f"bars of {gauge_px:.0f} px are too small to count; move closer")
+        return without_bars(card, BarReason.BARS_TOO_SMALL(width_px=round(gauge_px, 1)))
 
     numbers = bundles.group(counted)
     members = [counted.where(numbers == number) for number in range(numbers.max() + 1)]
@@ -54,14 +57,14 @@ def assess(
 
     reasons = list(reasons)
     if doubtful.any():
-        reasons.append(f"doubtful bars: {doubtful.sum()}")
+        reasons.append(BarReason.DOUBTFUL_BARS(bars=int(doubtful.sum())))
     shape = area.shape or found[0].shape
     reasons += _about_the_view(counted, members, Region.around(frame.color))
     reasons += _about_the_shape(counted, shape, card, given=area.shape is not None)
     if not reasons and not (suspects.scores >= limits.alarm).any():
         suspects = Centres.none()
     if len(suspects):
-        reasons.append(f"places where a bar may be hiding: {len(suspects)}")
+        reasons.append(BarReason.MAY_BE_HIDING(places=len(suspects)))
 
     bars = tuple(
         Bar(
@@ -73,7 +76,7 @@ def assess(
         for i, (doubt, number) in enumerate(zip(doubtful, numbers, strict=True))
     )
     rings = tuple(Suspect(**_place(suspects, index)) for index in range(len(suspects)))
-    status: CountStatus = "review" if reasons else "counted"
+    status = Status.REVIEW if reasons else Status.COUNTED
     return BarCount(status, tuple(reasons), shape, bars, rings, card.model_hash, tuple(found))
 
 
@@ -107,37 +110,37 @@ def _faint_bundle(suspects: Centres, limits: Thresholds) -> Array:
     return likely
 
 
-def _about_the_view(counted: Centres, members: list[Centres], picture: Region) -> list[str]:
+def _about_the_view(counted: Centres, members: list[Centres], picture: Region) -> list[Reason]:
     reasons = []
     to_edge = np.minimum(counted.xy, [picture.width, picture.height] - counted.xy).min(axis=1)
     if (to_edge < _EDGE_WITHIN * counted.sizes).any():
-        reasons.append("the bundle is cut by the picture's edge")
+        reasons.append(BarReason.CUT_BY_EDGE())
     # Of real photos with overlapping ends and no other doubt, four in ten are off by a bar that hardly shows.
     if (
         np.ravel(counted.tree.query(counted.xy, k=[2])[0])
         < _OVERLAP_WITHIN * bundles.local_median(counted, counted.narrows)
     ).any():
-        reasons.append("ends overlap, so one may be hidden behind another")
+        reasons.append(BarReason.ENDS_OVERLAP())
     if len(members[0]) < _FEW_BARS:
-        reasons.append(f"fewer than {_FEW_BARS} ends together, which other round things can mimic")
+        reasons.append(BarReason.FEW_ENDS(limit=_FEW_BARS))
     gauges = [float(np.median(bars.gauges)) for bars in members if len(bars) >= _STRAY_BELOW]
     small, large = np.quantile(bundles.local_median(members[0], members[0].gauges), [0.1, 0.9])
     if (gauges and max(gauges) > _TWO_BUNDLES_FROM * min(gauges)) or large > _TWO_SIZES_FROM * small:
-        reasons.append("the bars differ in size, or lie at different distances")
+        reasons.append(BarReason.SIZES_DIFFER())
     if gauges and min(gauges) < max(MIN_BAR_PX, layout.smallest_gauge_px(picture.width * picture.height)):
-        reasons.append("some bars are too small to count well; move closer, or crop the photo")
+        reasons.append(BarReason.SOME_BARS_TOO_SMALL())
     return reasons
 
 
-def _about_the_shape(counted: Centres, shape: str, card: CounterCard, given: bool) -> list[str]:
+def _about_the_shape(counted: Centres, shape: str, card: CounterCard, given: bool) -> list[Reason]:
     reasons, shares = [], counted.shapes.mean(axis=0)
     firmly = np.bincount(counted.shapes.argmax(axis=1), counted.shapes.max(axis=1) >= _FIRM_SHAPE)
     if (firmly >= _STRAY_BELOW).sum() > 1 or (not given and shares.max() < _MIN_SHAPE_SHARE):
-        reasons.append("the shape is unclear or mixed")
+        reasons.append(BarReason.SHAPE_UNCLEAR())
     if shape not in card.photographed_shapes:
-        reasons.append(f"the model knows the shape {shape} only from drawings")
+        reasons.append(BarReason.SHAPE_ONLY_DRAWN(shape=shape))
     elif given and shape != (seen := SHAPES[int(shares.argmax())]):
-        reasons.append(f"the ends look {seen}, not {shape}")
+        reasons.append(BarReason.OTHER_SHAPE(seen=seen, given=shape))
     return reasons
 
 

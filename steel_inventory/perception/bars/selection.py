@@ -1,11 +1,12 @@
 """Which of the bars in a picture belong to the count."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.reasons.bars import BarReason
+from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.perception.bars.bundles import ranges_of
 from steel_inventory.perception.bars.clustering import Centres
 
@@ -13,14 +14,13 @@ _TOUCHING_WITHIN = 1.4  # in bar sizes
 _AMONG = 3  # bars that it touches
 _BESIDE_WITHIN = 2.2
 _WINDOW_MARGIN_M = 0.05
-_TOO_LITTLE_DEPTH = "too little depth to keep a neighbour's bars out"
 
 
 def select(
     area: CountingArea, centres: Centres, frame: Frame, counted_from: float
-) -> tuple[Centres, list[str]]:
+) -> tuple[Centres, list[Reason]]:
     """The centres in the region and the depth window, and reasons to doubt that choice."""
-    reasons: list[str] = []
+    reasons: list[Reason] = []
     if area.depth_window_m is not None and len(centres):
         in_window, reasons = _in_window(centres, frame, area.depth_window_m, counted_from)
         counted = centres.scores >= counted_from
@@ -29,7 +29,7 @@ def select(
             left_out.xy, _TOUCHING_WITHIN * left_out.sizes, return_length=True
         )
         if (np.asarray(around) >= _AMONG).any():
-            reasons.append("an end among these bars lies outside the depth window")
+            reasons.append(BarReason.END_OUTSIDE_WINDOW())
         centres = centres.where(in_window)
     if area.region is None:
         return centres, reasons
@@ -37,24 +37,24 @@ def select(
     inside = ((centres.xy >= corner) & (centres.xy < corner + area.region[2:])).all(axis=1)
     counted = centres.scores >= counted_from
     kept, left_out = centres.where(counted & inside), centres.where(counted & ~inside)
-    if (cKDTree(left_out.xy).query(kept.xy)[0] < _TOUCHING_WITHIN * kept.sizes).any():
-        reasons.append("the region's edge cuts through a bundle")
+    if (left_out.nearest_to(kept.xy)[0] < _TOUCHING_WITHIN * kept.sizes).any():
+        reasons.append(BarReason.CUT_BY_REGION())
     return centres.where(inside), reasons
 
 
 def _in_window(
     centres: Centres, frame: Frame, window: tuple[float, float], counted_from: float
-) -> tuple[Array, list[str]]:
+) -> tuple[Array, list[Reason]]:
     ranges = ranges_of(centres, frame)
     measured = ~np.isnan(ranges)
     if measured.mean() < 0.5:
-        return np.ones(len(centres), bool), [_TOO_LITTLE_DEPTH]
+        return np.ones(len(centres), bool), [BarReason.TOO_LITTLE_DEPTH()]
     # Shiny ends often return no depth. They lie where a bar beside them does.
-    distances, nearest = cKDTree(centres.xy[measured]).query(centres.xy)
+    distances, nearest = centres.where(measured).nearest_to(centres.xy)
     ranges, counted = ranges[measured][nearest], centres.scores >= counted_from
     reasons = []
     if (counted & (distances > _BESIDE_WITHIN * centres.sizes)).any():
-        reasons.append(_TOO_LITTLE_DEPTH)
+        reasons.append(BarReason.TOO_LITTLE_DEPTH())
     if (counted & (np.abs(ranges[:, None] - window).min(axis=1) < _WINDOW_MARGIN_M)).any():
-        reasons.append("bars lie at the limit of the depth window")
+        reasons.append(BarReason.AT_WINDOW_LIMIT())
     return (ranges >= window[0]) & (ranges <= window[1]), reasons

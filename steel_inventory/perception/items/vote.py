@@ -6,7 +6,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from steel_inventory.domain.arrays import Array
-from steel_inventory.domain.classification import UNKNOWN, Classification, ClassifyStatus
+from steel_inventory.domain.classification import UNKNOWN, Classification
+from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.reasons.items import ItemReason
+from steel_inventory.domain.status import Status
 from steel_inventory.domain.validation import StrictModel
 from steel_inventory.perception.items.card import ClassifierCard
 from steel_inventory.perception.items.gallery import USUAL_RADII, strangeness
@@ -58,30 +61,30 @@ def decide(opinions: Opinions, card: ClassifierCard, settings: VoteSettings, rea
     )
     item = max(probabilities, key=probabilities.__getitem__)
 
-    def result(status: ClassifyStatus, reasons: list[str]) -> Classification:
+    def result(status: Status, reasons: list[Reason]) -> Classification:
         used_depth = opinions.depth is not None
-        notes = [] if used_depth else ["depth is missing or mostly invalid: judged on colour alone"]
+        notes = [] if used_depth else [ItemReason.COLOR_ALONE()]
         rounded = {name: round(probability, 4) for name, probability in probabilities.items()}
-        named = None if status == "unknown" else item
+        named = None if status is Status.UNKNOWN else item
         return Classification(status, named, rounded, (*reasons, *notes), used_depth, card.model_hash)
 
     if item == UNKNOWN:
-        return result("unknown", ["it looks like the things outside the catalogue"])
+        return result(Status.UNKNOWN, [ItemReason.OUTSIDE_CATALOGUE()])
     if strange[item] > _OUTSIDE_CATALOGUE:
-        return result("unknown", [f"it is unlike every known picture of the likeliest item, {item}"])
+        return result(Status.UNKNOWN, [ItemReason.UNLIKE_ITEM(item=item)])
 
     doubts = []
     if item in card.classes and opinions.depth is not None:
         by_color, by_depth = card.classes[opinions.color.argmax()], card.classes[opinions.depth.argmax()]
         if by_color != by_depth and min(opinions.color.max(), opinions.depth.max()) >= _FIRM:
-            doubts.append(f"the networks disagree: colour says {by_color}, depth says {by_depth}")
+            doubts.append(ItemReason.NETWORKS_DISAGREE(color=by_color, depth=by_depth))
     if probabilities[item] < settings.min_probability:
-        doubts.append(f"{item} has a probability of only {probabilities[item]:.2f}")
+        doubts.append(ItemReason.LOW_PROBABILITY(item=item, probability=round(probabilities[item], 4)))
     if strange[item] > _UNUSUAL:
-        doubts.append(f"it looks unusual for {item}")
+        doubts.append(ItemReason.UNUSUAL(item=item))
     if real and not card.items[item].books_real_stock:
-        doubts.append(f"{item} is known only from renders; approve it with `evaluate classifier`")
-    return result("review" if doubts else "identified", doubts)
+        doubts.append(ItemReason.NOT_APPROVED(item=item))
+    return result(Status.REVIEW if doubts else Status.IDENTIFIED, doubts)
 
 
 def _with_taught_items(

@@ -1,13 +1,13 @@
 """The verdict on one frame, with its numbers and reasons."""
 
-from dataclasses import asdict, dataclass
-
 import cv2
 import numpy as np
 from pydantic import Field, model_validator
 
 from steel_inventory.domain.arrays import Color
+from steel_inventory.domain.reasons.gate import GateReason
 from steel_inventory.domain.validation import StrictModel
+from steel_inventory.domain.verdict import Verdict
 from steel_inventory.perception.quality.brisque import brisque
 from steel_inventory.perception.quality.sharpness import contrast, edge_width
 
@@ -29,46 +29,30 @@ class GateLimits(StrictModel):
         return self
 
 
-@dataclass(frozen=True)
-class Verdict:
-    reasons: tuple[str, ...]
-    mean: float
-    peak: int  # the most frequent grey level
-    contrast: float
-    brisque: float | None  # None for a flat frame, whose score would mean nothing
-    edge_width: float | None
-    needs_equalising: bool
-
-    @property
-    def accepted(self) -> bool:
-        return not self.reasons
-
-    def as_row(self) -> dict[str, object]:
-        values = {name: round(v, 3) if isinstance(v, float) else v for name, v in asdict(self).items()}
-        return {"accepted": self.accepted, **values}
-
-
 def judge(color: Color, limits: GateLimits) -> Verdict:
     grey = cv2.cvtColor(color, cv2.COLOR_BGR2GRAY)
     histogram = cv2.calcHist([grey], [0], None, [256], [0, 256]).ravel()
-    mean, peak = float(np.average(np.arange(256), weights=histogram.astype(float))), int(histogram.argmax())
-    spread, score, width = contrast(grey), None, None
+    mean, peak = (
+        _rounded(np.average(np.arange(256), weights=histogram.astype(float))),
+        int(histogram.argmax()),
+    )
+    spread, score, width = _rounded(contrast(grey)), None, None
 
     reasons = []
     if mean < limits.min_mean:
-        reasons.append(f"too dark: mean grey {mean:.1f} is under {limits.min_mean:g}")
+        reasons.append(GateReason.TOO_DARK(mean=mean, limit=limits.min_mean))
     if mean > limits.max_mean:
-        reasons.append(f"too bright: mean grey {mean:.1f} is over {limits.max_mean:g}")
+        reasons.append(GateReason.TOO_BRIGHT(mean=mean, limit=limits.max_mean))
     if min(grey.shape) < MIN_SIDE_PX:
-        reasons.append(f"too small: {grey.shape[1]}x{grey.shape[0]} has a side under {MIN_SIDE_PX} px")
+        reasons.append(GateReason.TOO_SMALL(width=grey.shape[1], height=grey.shape[0], limit=MIN_SIDE_PX))
     elif spread < limits.min_contrast:
-        reasons.append(f"flat: contrast {spread:.1f} is under {limits.min_contrast:g}")
+        reasons.append(GateReason.FLAT(contrast=spread, limit=limits.min_contrast))
     else:
-        score, width = brisque(color), edge_width(grey)
+        score, width = _rounded(brisque(color)), _rounded(edge_width(grey))
         if not score < limits.max_brisque:
-            reasons.append(f"distorted: BRISQUE {score:.1f} is not under {limits.max_brisque:g}")
+            reasons.append(GateReason.DISTORTED(score=score, limit=limits.max_brisque))
         if width > limits.max_edge_width:
-            reasons.append(f"blurred: edge width {width:.1f} is over {limits.max_edge_width:g}")
+            reasons.append(GateReason.BLURRED(edge_width=width, limit=limits.max_edge_width))
 
     peaks_at_an_end = min(peak, 255 - peak) <= limits.peak_margin
     return Verdict(tuple(reasons), mean, peak, spread, score, width, peaks_at_an_end and not reasons)
@@ -79,3 +63,7 @@ def equalise(color: Color) -> Color:
     lab = cv2.cvtColor(color, cv2.COLOR_BGR2LAB)
     lab[..., 0] = cv2.createCLAHE(clipLimit=2.0, tileGridSize=(8, 8)).apply(lab[..., 0].copy())
     return cv2.cvtColor(lab, cv2.COLOR_LAB2BGR)
+
+
+def _rounded(measure: float) -> float:
+    return round(float(measure), 3)

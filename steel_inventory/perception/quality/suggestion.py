@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.perception.quality.gate import GateLimits, Verdict
+from steel_inventory.domain.verdict import Verdict
+from steel_inventory.perception.quality.gate import GateLimits
 
 MIN_FRAMES = 10
 

@@ -7,7 +7,7 @@ from pydantic import ValidatorFunctionWrapHandler, WrapValidator
 
 from steel_inventory.domain.validation import SettingsPath
 from steel_inventory.perception.items.vote import VoteSettings
-from steel_inventory.perception.model_folder import SHIPPED_MODELS
+from steel_inventory.perception.model_folder import folder_or_shipped
 from steel_inventory.perception.runtime import RuntimeSettings
 
 if TYPE_CHECKING:
@@ -24,16 +24,13 @@ class ClassifierSettings(VoteSettings, RuntimeSettings):
         return Classifier(model or self.model, vote=self, runtime=self)
 
 
-def _or_shipped(given: object, beside_the_file: ValidatorFunctionWrapHandler) -> Path:
-    folder: Path = beside_the_file(given)
-    shipped = SHIPPED_MODELS / str(given)
-    return (
-        shipped if not folder.exists() and shipped.parent == SHIPPED_MODELS and shipped.is_dir() else folder
-    )
+def _model_folder(given: str | Path, beside_the_file: ValidatorFunctionWrapHandler) -> Path:
+    folder = beside_the_file(given)
+    return folder_or_shipped(given, folder)
 
 
 class CounterSettings(RuntimeSettings):
-    model: Annotated[SettingsPath, WrapValidator(_or_shipped)] | None = None
+    model: Annotated[SettingsPath, WrapValidator(_model_folder)] | None = None
 
     def load(self) -> "BarCounter":
         from steel_inventory.perception.bars.counter import BarCounter

@@ -14,13 +14,9 @@ await photo.decode();
 const viewport = new Viewport(svg, photo.width, photo.height);
 
 // A suspect is a marker that starts switched off, so that a tap anywhere is one toggle, and undo another.
-const markers = count.confirmed
-  ? count.confirmed.map(([x, y, size, narrow]) => ({ x, y, size, narrow, kind: "sure", on: true }))
-  : [
-      ...count.bars.map((bar) => ({ ...bar, kind: bar.doubtful ? "doubtful" : "sure", on: true })),
-      ...count.suspects.map((place) => ({ ...place, kind: "suspect", on: false })),
-    ];
-const doubts = markers.filter((marker) => marker.kind !== "sure").sort((a, b) => a.y - b.y);
+const markers = count.markers;
+const doubts = markers.filter((marker) => ["doubtful", "suspect"].includes(marker.kind));
+const quantities = document.querySelectorAll("#settle [name=quantity]");
 const toggled = [];
 let doubt = -1;
 let box = count.area.region;
@@ -33,6 +29,7 @@ function element(name, attributes) {
 
 function shapeOf({ x, y, narrow, kind, on }) {
   const place = { transform: `translate(${x} ${y}) scale(${narrow})` };
+  if (!on && kind === "behind") return element("circle", { ...place, r: 0.1, class: kind });
   if (!on) return kind === "suspect" && element("circle", { ...place, r: 0.4, "stroke-width": 0.07, class: kind });
   if (kind === "doubtful") {
     const d = "M-.3-.2-.2-.3 0-.1.2-.3.3-.2.1 0 .3.2.2.3 0 .1-.2.3-.3.2-.1 0Z";
@@ -52,17 +49,33 @@ function draw() {
   const counted = markers.filter((marker) => marker.on);
   document.querySelector("#total").value = counted.length || "No";
   editor.querySelector(".tally").value = counted.length;
-  fields.markers.value = JSON.stringify(counted.map(({ x, y, size, narrow }) => [Math.max(x, 0), Math.max(y, 0), size, narrow]));
+  fields.markers.value = JSON.stringify(counted.map(({ x, y, size, narrow, row }) => [Math.max(x, 0), Math.max(y, 0), size, narrow, row]));
   const all = doubts.length === 1 ? "1 doubt" : `${doubts.length || "No"} doubts`;
   tool("next").textContent = doubt < 0 ? all + (doubts.length ? " ›" : "") : `${doubt + 1} of ${doubts.length} ›`;
   tool("next").disabled = tool("previous").disabled = !doubts.length;
   tool("undo").disabled = !toggled.length;
-  return counted.length;
 }
 
-function toggle(marker) {
-  marker.on = !marker.on;
-  fields.quantity.value = draw() || "";
+function toggle(some) {
+  for (const marker of some) marker.on = !marker.on;
+  for (const row of new Set(some.map((marker) => marker.row))) {
+    quantities[row].value = markers.filter((marker) => marker.on && marker.row === row).length;
+  }
+  draw();
+}
+
+// One tap brings a stack behind into the count, and another takes it out again.
+for (const bundle of new Set(markers.filter((marker) => marker.kind === "behind").map((marker) => marker.bundle))) {
+  const stack = markers.filter((marker) => marker.kind === "behind" && marker.bundle === bundle);
+  const button = Object.assign(document.createElement("button"), { type: "button" });
+  button.textContent = `Count the ${stack.length} behind too`;
+  button.addEventListener("click", () => {
+    const bringIn = !stack.every((marker) => marker.on);
+    toggled.push(stack.filter((marker) => marker.on !== bringIn));
+    toggle(toggled.at(-1));
+    button.ariaPressed = String(bringIn);
+  });
+  document.querySelector("#behind").append(button);
 }
 
 viewport.onTap = ({ x, y }) => {
@@ -71,11 +84,11 @@ viewport.onTap = ({ x, y }) => {
   const usual = count.area.bar_size_px ?? photo.width / 30;
   let marker = nearest;
   if (!nearest || distance(nearest) > 0.36 * nearest.narrow) {
-    marker = { x, y, size: nearest?.size ?? usual, narrow: nearest?.narrow ?? usual, kind: "added", on: false };
+    marker = { x, y, size: nearest?.size ?? usual, narrow: nearest?.narrow ?? usual, row: nearest?.row ?? 0, kind: "added", on: false };
     markers.push(marker);
   }
-  toggled.push(marker);
-  toggle(marker);
+  toggled.push([marker]);
+  toggle([marker]);
 };
 
 function step(by) {

@@ -5,6 +5,7 @@ import pytest
 from steel_inventory.domain.bars import SHAPES
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.imaging.photos import find_photos, read_frame
 from steel_inventory.imaging.resizing import rescale
 from steel_inventory.learning.evaluation.counter_scores import score_photo
@@ -98,10 +99,12 @@ def test_the_model_from_drawings_alone_on_real_photos(cli, data):
 
 def test_a_bundle_cut_by_the_edge_or_the_region_goes_to_review(counter):
     picture, labels = bundle()
-    assert "the bundle is cut by the picture's edge" in counter.count(Frame(picture[:, :330])).reasons
+    assert "the bundle is cut by the picture's edge" in sentences(
+        counter.count(Frame(picture[:, :330])).reasons
+    )
     half = counter.count(Frame(picture), CountingArea(region=(0, 0, 330, 480)))
     assert half.count == pytest.approx((labels[:, 0] < 330).sum(), abs=1)
-    assert "the region's edge cuts through a bundle" in half.reasons
+    assert "the region's edge cuts through a bundle" in sentences(half.reasons)
 
 
 def test_region_and_depth_window_keep_a_neighbour_out(counter):
@@ -114,7 +117,10 @@ def test_region_and_depth_window_keep_a_neighbour_out(counter):
     assert counter.count(frame, CountingArea(region=(640, 0, 640, 480))).count == len(theirs)
     assert counter.count(frame, CountingArea(depth_window_m=(0.5, 1.5))).count == len(ours)
     depth[:, 640:] = 0
-    assert "too little depth" in counter.count(frame, CountingArea(depth_window_m=(0.5, 1.5))).reasons[0]
+    assert (
+        "too little depth"
+        in counter.count(frame, CountingArea(depth_window_m=(0.5, 1.5))).reasons[0].sentence
+    )
     assert counter.count(Frame(frame.color), CountingArea(depth_window_m=(0.5, 1.5))).status == "review"
 
 

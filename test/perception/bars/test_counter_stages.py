@@ -84,7 +84,7 @@ def test_bundles_get_their_counts_sizes_and_weights(counter):
         2,
         pytest.approx(8 * 6 * 2.466, abs=0.1),
     )
-    assert any("differ in size" in reason for reason in result.reasons)
+    assert any("differ in size" in reason.sentence for reason in result.reasons)
     nominal = assess(
         centres, Frame(FRAME.color), counter.card, CountingArea(length_m=1, size_mm=12), []
     ).bundles[0]
@@ -109,7 +109,9 @@ def tubes(centres):
 def test_a_second_bundle_is_added_only_if_it_is_clearly_more_of_the_same(counter, second, reason):
     card = counter.card.model_copy(update={"thresholds": Thresholds()})
     result = assess(row_of_bars([0.95] * 11).joined(second), FRAME, card, CountingArea(shape="round"), [])
-    assert reason in result.reasons[0] if reason else (result.status, result.count) == ("counted", 17)
+    assert (
+        reason in result.reasons[0].sentence if reason else (result.status, result.count) == ("counted", 17)
+    )
 
 
 def test_scoring_matches_one_to_one_within_half_a_bar():

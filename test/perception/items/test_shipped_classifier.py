@@ -45,7 +45,7 @@ def test_mostly_invalid_depth_falls_back_to_colour_and_says_so(classifier, valid
     frame = view("insulator", stop=3)
     frame.depth[valid_rows:] = 0
     result = classifier.classify(frame)
-    assert (result.item, result.used_depth, "colour alone" in result.reasons[-1]) == (
+    assert (result.item, result.used_depth, "colour alone" in result.reasons[-1].sentence) == (
         "insulator",
         False,
         True,

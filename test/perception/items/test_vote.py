@@ -49,7 +49,7 @@ def vote(color, depth, real=True, settings=None, **strangeness):
 )
 def test_decisions(result, status, item, reason):
     assert (result.status, result.item) == (status, item)
-    assert reason in result.reasons[0] if reason else result.reasons == ()
+    assert reason in result.reasons[0].sentence if reason else result.reasons == ()
     assert sum(result.probabilities.values()) == pytest.approx(1, abs=1e-3)
 
 

@@ -10,7 +10,7 @@ LIMITS = GateLimits()
 
 
 def faults(picture):
-    return [reason.partition(":")[0] for reason in judge(picture, LIMITS).reasons]
+    return [reason.cause.code.replace("_", " ") for reason in judge(picture, LIMITS).reasons]
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ def test_exposure_limits(mean, expected):
 def test_a_verdict_has_its_numbers():
     verdict = judge(scene(60), LIMITS)
     assert verdict.mean == pytest.approx(60, abs=1)
-    assert verdict.reasons[0] == f"too dark: mean grey {verdict.mean:.1f} is under 75"
+    assert verdict.reasons[0].sentence == f"too dark: mean grey {verdict.mean:.1f} is under 75"
 
 
 @pytest.mark.parametrize("level", [0, 128, 255])

@@ -5,8 +5,8 @@ import time
 from contextlib import closing
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.pruning import prune
 from steel_inventory.ledger.storage.database import Ledger
-from steel_inventory.ledger.storage.evidence import prune
 from steel_inventory.ledger.storage.forwarding import forward, waiting
 
 _FORWARD_EVERY_SEC, _PRUNE_EVERY_SEC = 3.0, 60.0

@@ -1,0 +1,8 @@
+"""Who is asking."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str

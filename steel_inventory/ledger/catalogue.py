@@ -1,0 +1,61 @@
+"""The site's item codes: what each looks like to the cameras, and what a piece weighs."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from steel_inventory.domain.bars import STEEL_KG_PER_M3
+from steel_inventory.domain.observation import Observation
+from steel_inventory.ledger.storage.schema.book_tables import catalogues
+
+
+@dataclass(frozen=True)
+class Article:
+    code: str
+    item: str  # the classifier's name; empty if the cameras do not know it
+    description: str = ""
+    shape: str | None = None
+    size_mm: float | None = None
+    length_m: float | None = None
+    kg_per_piece: float | None = None
+    pieces_per_box: int | None = None
+    pieces_per_passage: int | None = None
+    tolerance_percent: float = 0.0  # how far from the book an estimate's range may reach, and close a line
+    barcodes: Sequence[str] = ()
+
+    @property
+    def piece_kg(self) -> float | None:
+        section = {"round": math.pi / 4, "square": 1.0}.get(self.shape or "")
+        if self.kg_per_piece or not (section and self.size_mm and self.length_m):
+            return self.kg_per_piece
+        return section * (self.size_mm / 1000) ** 2 * self.length_m * STEEL_KG_PER_M3
+
+    def fits(self, seen: Observation) -> bool:
+        if self.shape and seen.shape and self.shape != seen.shape:
+            return False
+        if self.size_mm and seen.size_mm:
+            return abs(self.size_mm - seen.size_mm) <= (seen.size_uncertainty_mm or 0)
+        return True
+
+
+class Catalogue:
+    def __init__(self, articles: Iterable[Article] = ()) -> None:
+        self.articles = {article.code: article for article in articles}
+        self._by_item: dict[str, list[Article]] = defaultdict(list)
+        for article in self.articles.values():
+            self._by_item[article.item].append(article)
+
+    @staticmethod
+    def of(connection: Connection) -> "Catalogue":
+        latest = select(catalogues.c.articles).order_by(catalogues.c.imported_ns.desc()).limit(1)
+        return Catalogue(Article(**article) for article in connection.scalar(latest) or ())
+
+    def looking_like(self, item: str) -> list[Article]:
+        return self._by_item.get(item, [])
+
+    def tolerance_percent(self, code: str | None) -> float:
+        article = self.articles.get(code or "")
+        return article.tolerance_percent if article else 0.0

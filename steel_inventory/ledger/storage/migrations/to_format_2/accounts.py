@@ -1,0 +1,5 @@
+"""Accounts."""
+
+
+def upgrade() -> None:
+    """They are stored as before."""

@@ -1,0 +1,5 @@
+"""Books and catalogues."""
+
+
+def upgrade() -> None:
+    """They are stored as before."""

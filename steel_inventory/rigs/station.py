@@ -1,0 +1,43 @@
+"""Everything that a rig inspects with."""
+
+import time
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from steel_inventory.domain.arrays import Array
+from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.view import View
+from steel_inventory.perception.quality.gate import GateLimits
+from steel_inventory.rigs.capture import CaptureSettings
+from steel_inventory.rigs.inspector import Inspector
+from steel_inventory.rigs.ports import Camera, Light, Store
+
+
+@dataclass(frozen=True)
+class Station:
+    name: str
+    cameras: Mapping[str, Camera]
+    light: Light | None
+    limits: GateLimits
+    capture: CaptureSettings
+    inspector: Inspector
+    store: Store
+    counting_areas: Mapping[str, CountingArea] = field(default_factory=dict)  # by camera
+    counting_frames: int = 1
+    location_size_m: tuple[float, ...] = ()
+    camera_pose: Callable[[str, float], Array | None] = lambda camera, slide_m: None
+    is_live: bool = False  # its results are real stock, so a picture from a bag must not pass
+    on_view: Callable[[View], None] = lambda view: None
+    on_inspection: Callable[[Inspection], None] = lambda inspection: None
+
+    def new_inspection(self, kind: Kind, location: str = "") -> Inspection:
+        return Inspection(kind, location, time.time_ns(), self.name, location_size_m=self.location_size_m)
+
+    def light_off(self) -> None:
+        # A light that does not answer shows in its own diagnostics, and switches itself off in time.
+        with suppress(DeviceError):
+            if self.light is not None:
+                self.light.set_level(0)

@@ -1,0 +1,46 @@
+"""The stock that should be there, and the history of a place."""
+
+import time
+from dataclasses import dataclass
+
+from steel_inventory.domain.inspection import Kind
+from steel_inventory.domain.status import Status
+from steel_inventory.ledger.books import Book
+from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.stock import Holding, holdings, site_totals
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.entries import COLUMNS, Entry
+
+
+@dataclass(frozen=True)
+class Stock:
+    holdings: list[Holding]
+    book: Book | None  # the whole book that is in force
+
+
+def stock_at(ledger: Ledger, at_ns: int, as_totals: bool = False, containing: str = "") -> Stock:
+    with ledger.reading() as connection:
+        rows, book = holdings(connection, at_ns), Expected(connection).whole_book(at_ns)
+    rows, wanted = site_totals(rows) if as_totals else rows, containing.strip().casefold()
+    return Stock([row for row in rows if wanted in f"{row.location or ''} {row.item or ''}".casefold()], book)
+
+
+def expected_now(ledger: Ledger, location: str) -> dict[str, int]:
+    with ledger.reading() as connection:
+        return Expected(connection).at(location, time.time_ns())
+
+
+def history(ledger: Ledger, place: str, limit: int, skip: int = 0) -> list[Entry]:
+    """Newest first: a location's records, a rig's, or without a name the passages that have no location."""
+    if place:
+        there = (COLUMNS.location == place) | (COLUMNS.rig == place)
+        there |= (
+            (COLUMNS.status == Status.CONFIRMED)
+            & (COLUMNS.kind == Kind.MOVE)
+            & (COLUMNS.to_location == place)
+        )
+    else:
+        there = (COLUMNS.location == "") & (COLUMNS.kind == Kind.PASSAGE)
+    with ledger.reading() as connection:
+        return entries.newest(connection, there, limit=max(0, limit), skip=skip)
