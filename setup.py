@@ -9,6 +9,7 @@ package = ElementTree.parse(Path(__file__).with_name("package.xml"))
 
 # The last SDK that knows the L515, where it has a wheel.
 L515_SDK = "pyrealsense2==2.54.2.5684; python_version < '3.12' and platform_machine == 'x86_64'"
+SIMULATION = ["mujoco>=3.1", "numba>=0.57"]  # to drop and to draw the simulated loads
 
 setup(
     name="steel_inventory",
@@ -28,6 +29,7 @@ setup(
     },
     install_requires=[
         "alembic>=1.13",
+        "chardet>=7.7",
         "charset-normalizer>=3.3",
         "cyclopts>=4.10,<5",
         "filelock>=3.6",
@@ -35,32 +37,39 @@ setup(
         "flask-limiter>=3.5",
         "flask-login>=0.6.3",
         "flask-wtf>=1.2",
+        "mcap>=1.2",
         "numpy>=1.21",
         "onnxruntime>=1.16",
         "opencv-python-headless>=4.5.4",
+        "OpenEXR>=3.3",
         "openpyxl>=3.1",
-        "pillow>=10.1",
+        "pillow>=11.3",
         "pillow-heif>=0.16",
         "platformdirs>=3",
         "psycopg[binary]>=3.1",
         "pydantic>=2.6",
         "pyserial>=3.5",
         "rosbags>=0.10.11",
+        "rosbags-image>=0.10",
         "ruamel.yaml>=0.18",
         "scipy>=1.8",
         "sqlalchemy>=2.0.20",
         "tqdm>=4.60",
         "waitress>=3.0.1",
+        "zstandard>=0.22",
     ],
     extras_require={
         "l515": [L515_SDK],
-        "train": ["onnx>=1.16", "timm>=1.0", "torch>=2.6,<2.15", "torchvision"],
+        "simulation": SIMULATION,
+        "train": [*SIMULATION, "onnx>=1.16", "timm>=1.0", "torch>=2.6,<2.15", "torchvision"],
         "test": [
+            *SIMULATION,
             "hypothesis",
             "mypy~=2.5.0",
             "playwright",
             "psutil",
             "pytest>=8.4",
+            "pytest-xdist",
             "ruff~=0.17.8",
             "types-openpyxl",
             "types-pyserial",

@@ -9,7 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.accounts.roles import Person
+from steel_inventory.domain.roles import Actor
 
 AsJson = Annotated[bool, Parameter(name="--json", help="Print one JSON object a line.", show_default=False)]
 Model = Annotated[str | None, Parameter(name="--model", help="A model folder, or a shipped one's name.")]
@@ -35,9 +35,9 @@ def model_folder(name: str | None) -> Path | None:
     return None if name is None else folder_or_shipped(name, Path(name))
 
 
-def person(by: str) -> Person:
+def actor(by: str) -> Actor:
     try:
-        return Person(by or getpass.getuser())
+        return Actor.at_the_command_line(by or getpass.getuser())
     except (KeyError, OSError) as error:
         raise InputError("this account has no name; give yours with --by") from error
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from cyclopts import App, Parameter
 
-from steel_inventory.cli.options import AsJson, Author, LedgerPlace, person, tell
+from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
 from steel_inventory.domain import values
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.record_json import to_json
@@ -48,7 +48,7 @@ def import_book(
     as_of_ns, options = values.past_moment(as_of), BookOptions(partial, add_repeats, decimal, encoding)
     opened = Ledger(ledger)
     with _content_of(file) as content:
-        imported = books.import_book(opened, person(by), content, file.name, as_of_ns, options)
+        imported = books.import_book(opened, actor(by), content, file.name, as_of_ns, options)
     if as_json:
         rows = [
             {"location": a.location, "item": a.code or None, "quantity": a.quantity} for a in imported.lines
@@ -75,7 +75,7 @@ def catalogue(
     """Read the site's item codes from CSV or xlsx."""
     opened = Ledger(ledger)
     with _content_of(file) as content:
-        articles = books.import_catalogue(opened, person(by), content, decimal, encoding)
+        articles = books.import_catalogue(opened, actor(by), content, decimal, encoding)
     tell(f"The catalogue has {len(articles)} codes")
     if as_json:
         print_rows(to_json(articles), as_json)
@@ -100,7 +100,7 @@ def list_books(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
 @commands.command
 def withdraw(book: str, /, *, by: Author = "", ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Stop using a book that was wrong. Give its id."""
-    books.withdraw(Ledger(ledger, create=False), person(by), book)
+    books.withdraw(Ledger(ledger, create=False), actor(by), book)
 
 
 @commands.command(name="list")

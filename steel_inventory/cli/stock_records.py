@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from cyclopts import App, Parameter
 
-from steel_inventory.cli.options import AsJson, Author, LedgerPlace, person, tell
+from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
 from steel_inventory.domain import values
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import Direction, Inspection, Kind
@@ -154,7 +154,7 @@ def settle(
         is_new=is_new,
         earlier_count=EarlierCount.ADD if add else EarlierCount.REPLACE if replace else EarlierCount.ASK,
     )
-    entry = records.settle(opened, person(by), file.entry.id, file.entry.revision, correction)
+    entry = records.settle(opened, actor(by), file.entry.id, file.entry.revision, correction)
     print_rows([_row(entry)], as_json, _ENTRY_COLUMNS)
 
 
@@ -181,7 +181,7 @@ def _enter(
         to_location=to_location,
         note=details.note,
     )
-    entry = records.enter(Ledger(details.ledger, create=False), person(details.by), said, details.is_new)
+    entry = records.enter(Ledger(details.ledger, create=False), actor(details.by), said, details.is_new)
     print_rows([_row(entry)], details.as_json, _ENTRY_COLUMNS)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from steel_inventory.cli.options import AsJson, Author, LedgerPlace, person, tell
+from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
 from steel_inventory.domain import values
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.reasons.codes import as_lists
@@ -51,7 +51,7 @@ def start(
         starts: Default: now.
         until: Default: in a week.
     """
-    tell(stock_takes.start(Ledger(ledger, create=False), person(by), name, starts, until, locations).title)
+    tell(stock_takes.start(Ledger(ledger, create=False), actor(by), name, starts, until, locations).title)
 
 
 @commands.command
@@ -100,7 +100,7 @@ def export(file: Path, /, *, take: Take = None, ledger: LedgerPlace = None, as_j
 @commands.command
 def sign(name: str, /, *, by: Author = "", ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Freeze a stock-take, and list what is unresolved."""
-    signer = person(by)
+    signer = actor(by)
     lines = stock_takes.sign(Ledger(ledger, create=False), signer, name)
     unresolved = [line for line in lines if not line.final]
     _print_lines(unresolved, as_json)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from steel_inventory.ledger.accounts.roles import Person
+from steel_inventory.domain.roles import Actor
 from steel_inventory.ledger.books import Book, BookLine, books_in_use
 from steel_inventory.ledger.catalogue import Article, Catalogue
 from steel_inventory.ledger.importing import books, catalogue
@@ -22,21 +22,21 @@ class ImportedBook:
 
 
 def import_book(
-    ledger: Ledger, person: Person, content: bytes, file: str, as_of_ns: int, options: BookOptions
+    ledger: Ledger, actor: Actor, content: bytes, file: str, as_of_ns: int, options: BookOptions
 ) -> ImportedBook:
-    lines = books.import_book(ledger, content, file, person.name, as_of_ns, options)
+    lines = books.import_book(ledger, content, file, actor.name, as_of_ns, options)
     with ledger.reading() as connection:
         return ImportedBook(lines, cautions(connection, as_of_ns))
 
 
 def import_catalogue(
     ledger: Ledger,
-    person: Person,
+    actor: Actor,
     content: bytes,
     decimal_mark: str | None = None,
     encoding: str | None = None,
 ) -> list[Article]:
-    catalogue.import_catalogue(ledger, content, person.name, decimal_mark, encoding)
+    catalogue.import_catalogue(ledger, content, actor.name, decimal_mark, encoding)
     return articles(ledger)
 
 
@@ -50,5 +50,5 @@ def in_use(ledger: Ledger) -> list[Book]:
         return books_in_use(connection)
 
 
-def withdraw(ledger: Ledger, person: Person, id_or_start: str) -> None:
-    books.withdraw_book(ledger, id_or_start, person.name)
+def withdraw(ledger: Ledger, actor: Actor, id_or_start: str) -> None:
+    books.withdraw_book(ledger, id_or_start, actor.name)

@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Color
+from steel_inventory.domain.roles import Actor
 from steel_inventory.imaging.encoding import from_jpeg, jpeg
 from steel_inventory.imaging.resizing import resize
-from steel_inventory.ledger.accounts.roles import Person
 from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.entries import Entry
@@ -19,7 +19,7 @@ from steel_inventory.services import books, evidence, records, stock, stock_take
 from steel_inventory.services.reports import contents
 from steel_inventory.simulation.pictures import places
 
-_DEMO, _STOCK_TAKE = Person("demo"), "Demo"
+_DEMO, _STOCK_TAKE = Actor.at_the_command_line("demo"), "Demo"
 _TILE = (480, 270)
 _TILES_ACROSS = 3
 _CATALOGUE = b"""code,item,description,shape,pieces_per_box

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import Inspection
 from steel_inventory.domain.observation import Observation
-from steel_inventory.ledger.accounts.roles import Person
+from steel_inventory.domain.roles import Actor
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation import manual_entries
 from steel_inventory.ledger.reconciliation.cases import Case, case_of
@@ -34,9 +34,9 @@ class RecordFile:
         return (self.revisions[-1].inspection if self.revisions else self.as_recorded).observations
 
 
-def enter(ledger: Ledger, person: Person, inspection: Inspection, is_new: bool = False) -> Entry:
+def enter(ledger: Ledger, actor: Actor, inspection: Inspection, is_new: bool = False) -> Entry:
     with ledger.entering() as connection:
-        return manual_entries.enter(connection, replace(inspection, rig=person.name), is_new)
+        return manual_entries.enter(connection, replace(inspection, rig=actor.name), is_new)
 
 
 def open_record(ledger: Ledger, id_or_start: str) -> RecordFile:
@@ -56,9 +56,9 @@ def known_locations(ledger: Ledger, at_ns: int) -> list[str]:
         return sorted(Expected(connection).locations(at_ns))
 
 
-def settle(ledger: Ledger, person: Person, record_id: str, revision: int, correction: Correction) -> Entry:
+def settle(ledger: Ledger, actor: Actor, record_id: str, revision: int, correction: Correction) -> Entry:
     with ledger.entering() as connection:
-        return manual_entries.correct(connection, record_id, revision, person.name, correction)
+        return manual_entries.correct(connection, record_id, revision, actor.name, correction)
 
 
 def as_suggested(case: Case) -> tuple[Observation, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from steel_inventory.ledger.accounts.roles import Person
+from steel_inventory.domain.roles import Actor
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation import manual_entries, reviews
 from steel_inventory.ledger.reconciliation.cases import Case, case_of
@@ -24,7 +24,7 @@ def with_pictures(ledger: Ledger, cases: Sequence[Case]) -> set[str]:
         return pictures.records_with_any(connection, [case.entry.id for case in cases])
 
 
-def confirm_agreeing(ledger: Ledger, person: Person, record_ids: Collection[str]) -> int:
+def confirm_agreeing(ledger: Ledger, actor: Actor, record_ids: Collection[str]) -> int:
     """Of these records, confirm those that still agree with the book. Returns how many those were."""
     with ledger.entering() as connection:
         expected, catalogue = Expected(connection), Catalogue.of(connection)
@@ -32,5 +32,5 @@ def confirm_agreeing(ledger: Ledger, person: Person, record_ids: Collection[str]
         agreeing = [case for case in cases if case.agrees_with_the_book]
         for case in agreeing:
             agreed = manual_entries.Correction(as_suggested(case), note=_BULK_NOTE)
-            manual_entries.correct(connection, case.entry.id, case.entry.revision, person.name, agreed)
+            manual_entries.correct(connection, case.entry.id, case.entry.revision, actor.name, agreed)
     return len(agreeing)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from steel_inventory.domain import values
-from steel_inventory.ledger.accounts.roles import Person
+from steel_inventory.domain.roles import Actor
 from steel_inventory.ledger.reconciliation import exports, signing, stock_takes
 from steel_inventory.ledger.reconciliation.lines import Coverage, Line
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
@@ -27,12 +27,12 @@ class Report:
 
 
 def start(
-    ledger: Ledger, person: Person, name: str, starts: str | None, until: str | None, locations: Sequence[str]
+    ledger: Ledger, actor: Actor, name: str, starts: str | None, until: str | None, locations: Sequence[str]
 ) -> StockTake:
     starts_ns = values.moment(starts) if starts else values.past_moment(None)
     ends_ns = values.moment(until, end_of_day=True) if until else None
     with ledger.entering() as connection:
-        return stock_takes.start(connection, name, person.name, starts_ns, ends_ns, locations)
+        return stock_takes.start(connection, name, actor.name, starts_ns, ends_ns, locations)
 
 
 def every(ledger: Ledger) -> list[StockTake]:
@@ -54,6 +54,6 @@ def export(ledger: Ledger, name: str | None, ending: str) -> tuple[StockTake, by
         return found, signing.export(connection, found, ending)
 
 
-def sign(ledger: Ledger, person: Person, name: str, fingerprint: str | None = None) -> list[Line]:
+def sign(ledger: Ledger, actor: Actor, name: str, fingerprint: str | None = None) -> list[Line]:
     with ledger.entering() as connection:
-        return signing.sign(connection, name, person.name, fingerprint)
+        return signing.sign(connection, name, actor.name, fingerprint)

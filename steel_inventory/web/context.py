@@ -9,7 +9,7 @@ from flask import current_app, request
 from flask_login import current_user
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.accounts.roles import Person
+from steel_inventory.domain.roles import Actor, Role
 from steel_inventory.ledger.storage.database import Ledger
 
 PAGE_ROWS = 100
@@ -21,8 +21,8 @@ def ledger() -> Ledger:
     return site
 
 
-def person() -> Person:
-    return Person(str(current_user.name))
+def actor() -> Actor:
+    return Actor(str(current_user.name), Role.ADMIN)
 
 
 def whole_number(field: str) -> int | None:

@@ -10,7 +10,7 @@ from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.ledger.reconciliation.manual_entries import stated
 from steel_inventory.services import books, records, stock
 from steel_inventory.services.reports import contents
-from steel_inventory.web.context import PAGE_ROWS, Page, ledger, page_number, person, whole_number
+from steel_inventory.web.context import PAGE_ROWS, Page, actor, ledger, page_number, whole_number
 
 pages = Blueprint("locations", __name__)
 _KINDS = (Kind.COUNT, Kind.RECEIPT, Kind.ISSUE, Kind.MOVE)
@@ -45,6 +45,6 @@ def enter() -> Any:
         note=form.get("note", ""),
         id=values.name_of("form's id", form["id"]),
     )
-    entry = records.enter(ledger(), person(), said, is_new="new" in form)
+    entry = records.enter(ledger(), actor(), said, is_new="new" in form)
     flash(f"Entered the {entry.kind}: {contents(entry)}.")
     return redirect(url_for(".history", location=entry.location))

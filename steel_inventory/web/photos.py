@@ -12,7 +12,7 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.validation import validated
 from steel_inventory.services import photo_counts
 from steel_inventory.services.confirmed_photos import coco_files
-from steel_inventory.web.context import ledger, person
+from steel_inventory.web.context import actor, ledger
 
 pages = Blueprint("photos", __name__)
 _RECENT_SHOWN = 8
@@ -20,7 +20,7 @@ _RECENT_SHOWN = 8
 
 @pages.get("/count")
 def upload() -> Any:
-    return render_template("count.html", recent=photo_counts.recent_photos(ledger(), person(), _RECENT_SHOWN))
+    return render_template("count.html", recent=photo_counts.recent_photos(ledger(), actor(), _RECENT_SHOWN))
 
 
 @pages.post("/count")
@@ -31,7 +31,7 @@ def count() -> Any:
     with tempfile.TemporaryDirectory() as folder:
         sent.save(path := Path(folder) / "photo")
         try:
-            draft = photo_counts.count_photo(ledger(), person(), current_app.config["COUNTER"], path)
+            draft = photo_counts.count_photo(ledger(), actor(), current_app.config["COUNTER"], path)
         except InputError as error:
             raise InputError(str(error).replace(str(path), sent.filename or "")) from error
     return redirect(url_for("records.show", record_id=draft.id))
@@ -42,7 +42,7 @@ def recount(record_id: str) -> Any:
     region, bar_size = request.form.get("region"), request.form.get("bar_size")
     given = {"region": region.split(",") if region else None, "bar_size_px": bar_size or None}
     area = validated(CountingArea, given, "the box")
-    draft = photo_counts.count_again(ledger(), person(), current_app.config["COUNTER"], record_id, area)
+    draft = photo_counts.count_again(ledger(), actor(), current_app.config["COUNTER"], record_id, area)
     return redirect(url_for("records.show", record_id=draft.id))
 
 

@@ -21,7 +21,7 @@ from steel_inventory.ledger.reconciliation.manual_entries import Correction, sta
 from steel_inventory.services import books, evidence, records
 from steel_inventory.services.marker_editor import marker_editor
 from steel_inventory.services.reports import contents, most_telling_view
-from steel_inventory.web.context import as_whole_number, ledger, person, whole_number
+from steel_inventory.web.context import actor, as_whole_number, ledger, whole_number
 
 pages = Blueprint("records", __name__)
 _Pixels = Annotated[float, Field(ge=0, le=20_000)]
@@ -78,7 +78,7 @@ def settle(record_id: str) -> Any:
         is_new="new" in form,
         earlier_count=choices.earlier_count,
     )
-    entry = records.settle(ledger(), person(), record_id, whole_number("revision") or 0, correction)
+    entry = records.settle(ledger(), actor(), record_id, whole_number("revision") or 0, correction)
     place = f" at {entry.location}" if entry.location else ""
     flash(
         "The record no longer counts." if correction.void else f"Confirmed: {contents(entry, ' × ')}{place}."

@@ -5,7 +5,7 @@ from typing import Any
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 
 from steel_inventory.services import reviews
-from steel_inventory.web.context import Page, ledger, person
+from steel_inventory.web.context import Page, actor, ledger
 
 pages = Blueprint("reviews", __name__)
 _CASES_A_PAGE = 40
@@ -25,7 +25,7 @@ def queue() -> Any:
 @pages.post("/reviews")
 def confirm_agreeing() -> Any:
     chosen = request.form.getlist("record")
-    confirmed = reviews.confirm_agreeing(ledger(), person(), chosen)
+    confirmed = reviews.confirm_agreeing(ledger(), actor(), chosen)
     left = len(chosen) - confirmed
     flash(
         f"Confirmed {confirmed}."

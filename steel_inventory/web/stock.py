@@ -9,7 +9,7 @@ from steel_inventory.domain import values
 from steel_inventory.domain.errors import InputError
 from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.services import books, stock
-from steel_inventory.web.context import Page, ledger, person
+from steel_inventory.web.context import Page, actor, ledger
 
 pages = Blueprint("stock", __name__)
 _BOOKS_SHOWN = 10
@@ -34,13 +34,11 @@ def upload() -> Any:
         raise InputError("choose a file first")
     mark = {"point": ".", "comma": ","}.get(form.get("decimal", ""))
     if form.get("table") == "catalogue":
-        flash(
-            f"The catalogue has {len(books.import_catalogue(ledger(), person(), file.read(), mark))} codes."
-        )
+        flash(f"The catalogue has {len(books.import_catalogue(ledger(), actor(), file.read(), mark))} codes.")
     else:
         options = BookOptions("partial" in form, "add_repeats" in form, mark)
         as_of_ns = values.past_moment(form.get("as_of"))
-        imported = books.import_book(ledger(), person(), file.read(), file.filename, as_of_ns, options)
+        imported = books.import_book(ledger(), actor(), file.read(), file.filename, as_of_ns, options)
         for caution in imported.cautions:
             flash(f"Note: {caution}.", "doubt")
         flash(f"Imported {len(imported.lines)} lines at {imported.locations} locations.")
@@ -49,6 +47,6 @@ def upload() -> Any:
 
 @pages.post("/stock/withdraw")
 def withdraw() -> Any:
-    books.withdraw(ledger(), person(), request.form["book"])
+    books.withdraw(ledger(), actor(), request.form["book"])
     flash("The book is withdrawn.")
     return redirect(url_for(".listing"))

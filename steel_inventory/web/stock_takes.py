@@ -9,7 +9,7 @@ from flask import Blueprint, flash, redirect, render_template, request, send_fil
 
 from steel_inventory.ledger.reconciliation.lines import Finding
 from steel_inventory.services import stock_takes
-from steel_inventory.web.context import Page, ledger, person
+from steel_inventory.web.context import Page, actor, ledger
 
 pages = Blueprint("stock_takes", __name__)
 
@@ -43,14 +43,14 @@ def start() -> Any:
     form = request.form
     locations = [each for each in re.split(r"[\n,;]", form.get("locations", "")) if each.strip()]
     started = stock_takes.start(
-        ledger(), person(), form["name"], form.get("from"), form.get("until"), locations
+        ledger(), actor(), form["name"], form.get("from"), form.get("until"), locations
     )
     return redirect(url_for(".show", take=started.name))
 
 
 @pages.post("/takes/sign")
 def sign() -> Any:
-    lines = stock_takes.sign(ledger(), person(), request.form["take"], request.form["fingerprint"])
+    lines = stock_takes.sign(ledger(), actor(), request.form["take"], request.form["fingerprint"])
     flash(f"Signed, with {sum(not line.final for line in lines)} of {len(lines)} lines unresolved.")
     return redirect(url_for(".show", take=request.form["take"]))
 

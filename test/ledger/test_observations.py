@@ -222,7 +222,7 @@ def test_a_damaged_ledger_is_named_with_the_way_to_restore_it(site, cli):
 def test_the_command_line_gives_codes_beside_the_sentences(site, cli):
     site.book("A,R12,50")
     site.sweep("A", 1, 48)
-    for command in ("reviews", "differences"):
-        (row,) = cli("stock", command, "--ledger", site.ledger.name, "--json").rows
+    for command in (["reviews"], ["differences", "--take", "January"]):
+        (row,) = cli("stock", *command, "--ledger", site.ledger.name, "--json").rows
         assert (row["reason_codes"], row["item"], row["quantity"]) == (["needs_second_look"], "R12", 48)
         assert json.dumps(row["reasons"]).count("recount") == 1

@@ -4,9 +4,9 @@ import time
 
 from steel_inventory.domain.inspection import Direction, Inspection, Kind
 from steel_inventory.domain.observation import Basis, Observation, Quantity
+from steel_inventory.domain.roles import Actor
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.values import shown
-from steel_inventory.ledger.accounts.roles import Person
 from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.reconciliation.further_bundles import EarlierCount
 from steel_inventory.ledger.reconciliation.manual_entries import Correction, stated
@@ -14,7 +14,7 @@ from steel_inventory.ledger.storage import entries
 from steel_inventory.services import books, records, reviews, stock, stock_takes
 
 _MORNING_NS = (time.time_ns() // (60 * 10**9) - 48 * 60) * 60 * 10**9
-CLERK, CONTROLLER = Person("clerk"), Person("controller")
+CLERK, CONTROLLER = Actor.at_the_command_line("clerk"), Actor.at_the_command_line("controller")
 CATALOGUE = """code,item,shape,size_mm,length_m,kg_per_piece,pieces_per_box,pieces_per_passage
 R12,bars,round,12,6,,,
 R25,bars,round,25,12,,,
@@ -73,7 +73,9 @@ class Warehouse:
     ):
         observations = () if more.get("void") else stated(code, quantity)
         correction = Correction(observations, location, earlier_count=EarlierCount(earlier_count), **more)
-        return records.settle(self.ledger, Person(by), entry.id, entry.revision, correction)
+        return records.settle(
+            self.ledger, Actor.at_the_command_line(by), entry.id, entry.revision, correction
+        )
 
     def take(self, starts=0, ends=40, locations=(), name="January"):
         stock_takes.start(self.ledger, CONTROLLER, name, shown(hour(starts)), shown(hour(ends)), locations)

@@ -1,8 +1,0 @@
-"""Who is asking."""
-
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Person:
-    name: str
