@@ -50,7 +50,7 @@ def fuse(sweep: Sweep) -> Surface:
     voted = _with_edges_trimmed(levels, voted)
     z_m, color = _mean_of_agreeing(levels, colors, voted)
     no_return, out_of_view = _fill_holes(z_m, color, measured, frames, grid)
-    return Surface(grid, sweep.location_size_m, z_m, color, measured, no_return, out_of_view)
+    return Surface(grid, sweep.location_size_m, z_m, color, measured, no_return, out_of_view, len(frames))
 
 
 def _looks_down(frame: Frame) -> bool:

@@ -47,6 +47,7 @@ class Surface:
     measured: Array
     no_return: Array  # the cameras looked here and got no depth, as from black or shiny parts
     out_of_view: Array  # not measured, and not merely in the shadow of something higher
+    views: int
 
     @property
     def in_location(self) -> Array:

@@ -1,0 +1,1 @@
+"""Counting the pieces of a load, from references of the same item."""

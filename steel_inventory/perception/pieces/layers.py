@@ -1,0 +1,100 @@
+"""Pieces in one layer, found twice: by fitting the specimens, and by the network.
+
+A fit is rarely wrong, but needs the piece to lie as a specimen does. The network finds the rest.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from steel_inventory.domain.arrays import Array
+from steel_inventory.domain.pieces import Arrangement
+from steel_inventory.domain.reasons.pieces import PieceReason
+from steel_inventory.imaging.masks import grown, opened, regions, without_specks
+from steel_inventory.perception.pieces.item import Item
+from steel_inventory.perception.pieces.matching import match
+from steel_inventory.perception.pieces.network import Reading, read
+from steel_inventory.perception.pieces.reference import Relief
+from steel_inventory.perception.pieces.specimens import Specimen
+from steel_inventory.perception.pieces.tally import Spot, Tally
+from steel_inventory.perception.runtime import Network
+
+_SPECK = 0.12  # of the smallest specimen's area
+_SURE = 0.55
+# Spans and volumes against the specimens': within the first a thing is a piece, and beyond the second it is not.
+_USUAL_SPAN, _POSSIBLE_SPAN = (0.85, 1.15), (0.6, 1.4)
+_USUAL_VOLUME, _POSSIBLE_VOLUME = (0.7, 1.45), (0.25, 6.0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Thing:
+    """Something that no specimen fits."""
+
+    spot: Spot
+    confidence: float
+    span: float
+    volume: float
+
+    def is_within(self, spans: tuple[float, float], volumes: tuple[float, float]) -> bool:
+        return spans[0] < self.span < spans[1] and volumes[0] < self.volume < volumes[1]
+
+
+def count_layer(relief: Relief, item: Item, reading: Reading, network: Network) -> Tally:
+    fits = match(relief.heights_m, relief.cell_m, item.poses)
+    fitted = np.zeros_like(relief.mask)
+    for fit in fits:
+        fitted.ravel()[fit.cells] = True
+    rest = _rest(relief, fitted, item)
+    things, in_rest = [], 0.0
+    if rest.any():
+        second = read(network, relief.heights_m * rest, relief.cell_m, item.specimens)
+        things, in_rest = _things(relief, rest, second, item), second.total
+
+    pieces = [thing for thing in things if thing.is_within(_POSSIBLE_SPAN, _POSSIBLE_VOLUME)]
+    foreign = [thing for thing in things if thing not in pieces]
+    spots = [Spot.of(np.column_stack(np.unravel_index(fit.cells, rest.shape))) for fit in fits]
+    spots += [piece.spot for piece in pieces]
+    count = len(spots)
+    second_opinions = [len(reading.centres) - len(foreign), round(len(fits) + in_rest) - len(foreign)]
+    are_usual = all(each.is_within(_USUAL_SPAN, _USUAL_VOLUME) and each.confidence > _SURE for each in pieces)
+    reasons = []
+    if foreign:
+        reasons.append(PieceReason.ODD_PIECES(objects=len(foreign)))
+    if any(opinion != count for opinion in second_opinions) or not are_usual:
+        reasons.append(PieceReason.PIECES_UNCLEAR())
+    low, high = max(0, min(count, *second_opinions)), max(count + len(foreign), *second_opinions)
+    return Tally(
+        Arrangement.LAYER,
+        count,
+        low,
+        high,
+        tuple(reasons),
+        tuple(spots),
+        tuple(each.spot for each in foreign),
+    )
+
+
+def _rest(relief: Relief, fitted: Array, item: Item) -> Array:
+    """The load without the fitted pieces, and without the slivers that they leave."""
+    smallest = min(each.mask.sum() for each in item.specimens)
+    beyond = relief.mask & ~grown(fitted, 1)
+    cores = without_specks(opened(beyond, 3) | (beyond & ~grown(fitted, 2)), _SPECK * smallest)
+    return np.asarray(grown(cores, 2) & relief.mask & ~fitted)
+
+
+def _things(relief: Relief, rest: Array, reading: Reading, item: Item) -> list[_Thing]:
+    span_m = float(np.median([each.span_m for each in item.specimens]))
+    volumes_m3 = [each.volume_m3 for each in item.specimens]
+    smallest = min(each.mask.sum() for each in item.specimens)
+    masks = [(reading.owners == index, each) for index, each in enumerate(reading.confidences)]
+    masks += [(mask, 0.0) for mask in regions(opened(rest & (reading.owners < 0), 3), 0.4 * smallest)]
+    things = []
+    for mask, confidence in masks:
+        mask = without_specks(mask, 0.1 * mask.sum())
+        if mask.sum() > _SPECK * smallest:
+            thing = Specimen.cut_from(relief.heights_m, mask, relief.cell_m)
+            volume = thing.volume_m3 / np.clip(thing.volume_m3, min(volumes_m3), max(volumes_m3))
+            things.append(
+                _Thing(Spot.of(np.argwhere(mask)), float(confidence), thing.span_m / span_m, volume)
+            )
+    return things
