@@ -107,7 +107,7 @@ def _vote(levels: Array) -> tuple[Array, Array]:
 
 
 def _align(levels: Array, colors: list[Color]) -> None:
-    """Shift each view's maps, in place, by the whole cells and the height that bring it nearest to the others."""
+    """Shift each view's maps, in place, by the cells and the height that bring it nearest to the others."""
     consensus, _ = _vote(levels)
     step = round(_SAME_SURFACE_M * _UNITS_PER_M)
     is_known = cv2.erode(consensus, _NEIGHBOURS) != _NOTHING

@@ -89,7 +89,7 @@ def _crossed(
 
 
 def _left_out(layer: Array, in_view: Array, size: Array) -> float:
-    """How much of what is seen of a layer lies outside a block of this size, at its best place in the layer."""
+    """How much of what is seen of a layer lies outside a block of this size, at its best place."""
     across, down = np.maximum(np.rint(size), 7).astype(int).tolist()
     fits = cv2.blur(layer.astype(np.float32), (across - 4, down - 4), borderType=cv2.BORDER_CONSTANT) > 0.99
     held = cv2.boxFilter(

@@ -21,7 +21,7 @@ from steel_inventory.perception.runtime import Network
 
 _SPECK = 0.12  # of the smallest specimen's area
 _SURE = 0.55
-# Spans and volumes against the specimens': within the first a thing is a piece, and beyond the second it is not.
+# As shares of the specimens'. Within the usual a thing is a piece, and beyond the possible it is not.
 _USUAL_SPAN, _POSSIBLE_SPAN = (0.85, 1.15), (0.6, 1.4)
 _USUAL_VOLUME, _POSSIBLE_VOLUME = (0.7, 1.45), (0.25, 6.0)
 

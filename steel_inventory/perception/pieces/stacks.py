@@ -1,7 +1,7 @@
 """Cartons in layers.
 
-Seams between cartons often cannot be seen, and never in the lower layers. But every straight run across a layer
-is a whole number of cartons long. That gives the pitch, gap included, and the layer's area then gives its count.
+Seams between cartons often cannot be seen, and never in the lower layers. But every straight run across a
+layer is a whole number of cartons long. That gives the pitch, and the layer's area then gives its count.
 """
 
 from collections.abc import Sequence
@@ -73,7 +73,7 @@ def levels_of(relief: Relief, layer_m: float) -> Array | None:
 
 
 def find_stack(relief: Relief, sizes_m: Sequence[Array]) -> Stack | None:
-    """The best reading of the load as layers of one of these lengths, widths and heights, the likeliest first."""
+    """The best reading of the load as layers of cartons of one of these sizes, the likeliest first."""
     stacks = []
     for size_m in sizes_m:
         levels = levels_of(relief, size_m[2])

@@ -88,7 +88,7 @@ def _is_miscounted(things: Sequence[Specimen], said: int) -> bool:
 
 
 def _of_the_usual_size(specimens: dict[int, list[Specimen]]) -> list[int]:
-    """A sweep of another item is given away by its size. Where there is no majority, the first taught wins."""
+    """A sweep of another item is given away by its size. Without a majority, the first taught wins."""
     spans = {
         index: math.log(np.median([each.span_m for each in found])) for index, found in specimens.items()
     }
