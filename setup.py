@@ -29,6 +29,7 @@ setup(
     },
     install_requires=[
         "alembic>=1.13",
+        "biip>=4.0",
         "chardet>=7.7",
         "charset-normalizer>=3.3",
         "cyclopts>=4.10,<5",
@@ -55,8 +56,10 @@ setup(
         "scipy>=1.8",
         "sqlalchemy>=2.0.20",
         "tqdm>=4.60",
+        "tzdata",
         "waitress>=3.0.1",
         "zstandard>=0.22",
+        "zxing-cpp>=3.1",
     ],
     extras_require={
         "l515": [L515_SDK],
