@@ -1,8 +1,9 @@
 """Photos and depth pictures as people bring them, read into one form."""
 
+import os
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -11,14 +12,23 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
-from steel_inventory.domain.arrays import Color, Depth
+from steel_inventory.domain.arrays import Array, Color, Depth
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
+from steel_inventory.imaging import jpeg_end
 
 MAX_PIXELS = 100_000_000
-ENDINGS = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".heic", ".heif"}
+ENDINGS = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp"),
+    *(".avif", ".heic", ".heif", ".hif"),
+}
+# Pictures that cannot be read. They are listed with the rest, so that each gets its error.
+_OTHER_ENDINGS = {
+    *(".gif", ".jp2", ".j2k", ".jxl", ".jxr", ".ppm", ".pgm", ".pnm", ".tga", ".psd"),
+    *(".dng", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2", ".pef"),
+}
 RENDERS_MARK = "synth.json"  # at the top of a folder that `synth` made
-_FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "HEIF"]
+_FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "AVIF", "HEIF"]
 
 register_heif_opener()
 # Pillow's warning starts below our own limit, which is checked with a clearer message.
@@ -31,7 +41,7 @@ def read_photo(path: Path) -> Color:
         if image.mode == "F":
             raise InputError(f"{path}: floating-point pictures are not supported; save it with 8 or 16 bits")
         if image.mode.startswith("I"):
-            return cv2.cvtColor(_grey_to_8_bits(np.asarray(image)), cv2.COLOR_GRAY2BGR)
+            return cv2.cvtColor(to_8_bits(np.asarray(image)), cv2.COLOR_GRAY2BGR)
         if "A" in image.getbands() or "transparency" in image.info:
             image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
         return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
@@ -71,17 +81,41 @@ def find_photos(paths: Iterable[Path]) -> list[Path]:
         if not path.is_dir():
             photos.append(path)
             continue
-        found = sorted(file for file in path.rglob("*") if _is_photo(file, path))
+        found = sorted(filter(_is_photo, _files_under(path, set())))
         if not found:
             raise InputError(f"{path}: no photos in this folder ({', '.join(sorted(ENDINGS))})")
         photos += found
     return photos
 
 
-def _is_photo(file: Path, folder: Path) -> bool:
-    hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-    depth = file.name.lower().endswith("_depth.png")
-    return file.suffix.lower() in ENDINGS and not hidden and not depth and not file.is_dir()
+def _files_under(folder: Path, visited: set[Path]) -> Iterator[Path]:
+    """It follows links, each folder once."""
+    if folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
+    try:
+        names = sorted(name for name in os.listdir(folder) if not name.startswith("."))
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from error
+    for path in (folder / name for name in names):
+        yield from _files_under(path, visited) if path.is_dir() else [path]
+
+
+def _is_photo(file: Path) -> bool:
+    """By its ending or, for one that was saved under another or none, by its first bytes."""
+    if file.name.lower().endswith("_depth.png"):
+        return False
+    if file.suffix.lower() in ENDINGS | _OTHER_ENDINGS:
+        return True
+    if not file.is_file():
+        return False
+    try:
+        Image.open(file, formats=_FORMATS).close()
+    except Image.DecompressionBombError:
+        return True
+    except (OSError, ValueError, EOFError):
+        return False
+    return True
 
 
 def _depth_beside(color_path: Path) -> Path | None:
@@ -92,10 +126,10 @@ def _depth_beside(color_path: Path) -> Path | None:
     return next((path for path in spellings if path.exists()), None)
 
 
-def _grey_to_8_bits(grey: Depth) -> Color:
-    # Industrial cameras store 10 or 12 bits in 16-bit files, which would otherwise read as black.
-    full_scale = next((top for top in (255, 1023, 4095) if grey.max() <= top), 65535)
-    return cv2.convertScaleAbs(grey.astype(np.uint16), alpha=255 / full_scale)
+def to_8_bits(pixels: Array) -> Array:
+    # Industrial cameras store 10 or 12 bits in 16, which would otherwise read as black.
+    full_scale = next((top for top in (255, 1023, 4095) if pixels.max() <= top), 65535)
+    return cv2.convertScaleAbs(pixels.astype(np.uint16), alpha=255 / full_scale)
 
 
 @contextmanager
@@ -105,11 +139,15 @@ def _upright(path: Path) -> Iterator[Image.Image]:
         with Image.open(path, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise too_large
-            yield ImageOps.exif_transpose(image)
+            is_jpeg = image.format in ("JPEG", "MPO")
+            with (
+                Image.open(jpeg_end.whole_jpeg(path.read_bytes())) if is_jpeg else nullcontext(image) as whole
+            ):
+                yield ImageOps.exif_transpose(whole)
     except Image.DecompressionBombError as error:
         raise too_large from error
     except UnidentifiedImageError as error:
-        raise InputError(f"{path}: not a JPEG, PNG, BMP, TIFF, WebP or HEIC picture") from error
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise InputError(f"{path}: not a JPEG, PNG, BMP, TIFF, WebP, AVIF or HEIC picture") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or f"cut off or damaged ({' '.join(str(error).split())})"
         raise InputError(f"{path}: {cause}") from error

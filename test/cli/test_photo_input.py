@@ -1,12 +1,14 @@
 import struct
 import zlib
+from io import BytesIO
 
 import cv2
 import numpy as np
 import pytest
 from PIL import Image
 
-from steel_inventory.imaging.photos import read_photo
+from steel_inventory.domain.errors import InputError
+from steel_inventory.imaging.photos import find_photos, read_photo
 from support.pictures import bundle, save_pair, scene
 
 PICTURE, LABELS = bundle()
@@ -20,9 +22,18 @@ def turned(path):
     RGB.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif.tobytes(), quality=95)
 
 
+def jpeg(picture=RGB, **options):
+    saved = BytesIO()
+    picture.save(saved, "JPEG", **options)
+    return saved.getvalue()
+
+
 SAVERS = {
     **{f"plain.{end}": RGB.save for end in ("png", "bmp", "tif", "JPG", "JPEG", "webp", "HEIC")},
-    **{f"turned.{end}": turned for end in ("jpg", "webp", "heic", "png")},
+    **{f"plain.{end}": RGB.save for end in ("jfif", "avif", "HIF")},
+    "no_ending": lambda path: RGB.save(path, "JPEG"),
+    "no_end_marker.jpg": lambda path: path.write_bytes(jpeg()[:-2]),
+    **{f"turned.{end}": turned for end in ("jpg", "webp", "heic", "avif", "png")},
     "Bündel Nº 1 é.png": RGB.save,
     "png_under_another_name.jpg": lambda path: RGB.save(path, "PNG"),
     "grey.png": RGB.convert("L").save,
@@ -61,7 +72,7 @@ def test_over_100_megapixels_is_refused_by_its_header(cli, tmp_path, side):
     assert "huge.png: over the limit of 100 megapixels" in cli("quality", tmp_path / "huge.png").err
 
 
-@pytest.mark.parametrize("end", ["jpg", "png", "bmp", "tif", "webp", "heic"])
+@pytest.mark.parametrize("end", ["jpg", "png", "bmp", "tif", "webp", "heic", "avif"])
 def test_a_cut_off_file_is_named_and_the_rest_still_run(cli, tmp_path, end):
     good, bad = tmp_path / f"good.{end}", tmp_path / f"bad.{end}"
     RGB.save(good)
@@ -70,6 +81,52 @@ def test_a_cut_off_file_is_named_and_the_rest_still_run(cli, tmp_path, end):
     assert (result.status, result.rows[0]["status"], "brisque" in result.rows[1]) == (1, "error", True)
     assert result.err.splitlines() == [f"error: {result.rows[0]['message']}"]
     assert result.err.startswith(f"error: {bad}: ")
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"optimize": True}, {"progressive": True}, {"restart_marker_rows": 1}], ids=str
+)
+def test_a_jpeg_cut_anywhere_is_read_whole_or_not_at_all(tmp_path, options):
+    noise = Image.fromarray(np.random.default_rng(0).integers(0, 256, (32, 24, 3), np.uint8))
+    data, path = jpeg(noise, **options), tmp_path / "photo.jpg"
+    path.write_bytes(data)
+    clean, read_at = read_photo(path), []
+    for length in range(len(data) - 400, len(data)):
+        path.write_bytes(data[:length])
+        try:
+            assert np.array_equal(read_photo(path), clean), length
+            read_at.append(len(data) - length)
+        except InputError:
+            pass
+    assert read_at[-2:] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    "spoilt",
+    [
+        jpeg()[: len(jpeg()) // 2] + b"\xff\xd9",
+        jpeg()[: len(jpeg()) // 2].ljust(len(jpeg()), b"\0"),
+        jpeg(progressive=True).rpartition(b"\xff\xda")[0],
+    ],
+    ids=["end marker added", "zeros after a power cut", "last scan lost"],
+)
+def test_a_jpeg_that_has_lost_pixels_but_would_decode_is_an_error(tmp_path, spoilt):
+    (tmp_path / "photo.jpg").write_bytes(spoilt)
+    with pytest.raises(InputError, match="cut off or damaged"):
+        read_photo(tmp_path / "photo.jpg")
+
+
+def test_no_picture_in_a_folder_is_skipped_silently(cli, tmp_path):
+    folder, elsewhere = tmp_path / "photos", tmp_path / "elsewhere"
+    folder.mkdir()
+    elsewhere.mkdir()
+    RGB.save(folder / "a.gif")
+    RGB.save(elsewhere / "b.png")
+    (folder / "linked").symlink_to(elsewhere)
+    (elsewhere / "loop").symlink_to(folder)
+    (folder / "notes.txt").write_text("BM is how a bitmap begins")
+    assert find_photos([folder]) == [folder / "a.gif", folder / "linked/b.png"]
+    assert "a.gif: not a JPEG" in cli("quality", folder).err
 
 
 def test_absent_empty_and_foreign_files(cli, tmp_path):
