@@ -1,16 +1,19 @@
 """A ROS 2 bag as a camera. It is read as a stream, without ROS."""
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from rosbags.highlevel import AnyReader
+import zstandard
 from rosbags.typesys import Stores, get_typestore
 
+from steel_inventory.devices.bag_files import missing_files, open_storage, storage_paths
 from steel_inventory.devices.bag_topics import RECORDS_TOPIC, CameraTopics, find_cameras
 from steel_inventory.devices.camera import CameraSource
+from steel_inventory.devices.health import Health
 from steel_inventory.devices.image_messages import color_from, depth_from, intrinsics_from, stamp_ns
 from steel_inventory.devices.pairing import Pairing
 from steel_inventory.domain.errors import EndOfInput, InputError
@@ -19,27 +22,45 @@ from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Inspection
 from steel_inventory.domain.record_json import from_json
 
+# The types that are read are the same in every ROS 2. A bag's own definitions may be absent or faulty.
+_TYPES = get_typestore(Stores.ROS2_HUMBLE)
+
 
 class Bag:
     def __init__(self, path: Path) -> None:
-        self.path = path.parent if path.name == "metadata.yaml" else path
         if not path.exists():
             raise InputError(f"{path}: no such bag")
-        with self._reading():
-            # Humble's bags carry no message definitions.
-            self._reader = AnyReader([self.path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))
-            self._reader.open()
-        self.topics = self._reader.topics
+        self.path = path.parent if path.name == "metadata.yaml" else path
+        paths = storage_paths(self.path)
+        with self._reading(), ExitStack() as cleanup:
+            self._files = [open_storage(each, cleanup) for each in paths]
+            self._cleanup = cleanup.pop_all()
+        self.types = {topic.name: topic.type for file in self._files for topic in file.topics}
+        self.counts = Counter[str]()
+        for topic in (topic for file in self._files for topic in file.topics):
+            self.counts[topic.name] += topic.messages
+        # What could not be read, for whoever shows the results.
+        self.losses = [
+            f"{self.path}: {name} is missing, so its frames are too"
+            for name in missing_files(self.path, paths)
+        ]
+        self.losses += [
+            f"{each}: the recording was cut off; what is whole is read, and its end is lost"
+            for each, file in zip(paths, self._files, strict=True)
+            if file.is_cut
+        ]
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, Any]]:
-        connections = [connection for connection in self._reader.connections if connection.topic in topics]
         with self._reading():
-            for connection, _, raw in self._reader.messages(connections) if connections else ():
-                yield connection.topic, self._reader.deserialize(raw, connection.msgtype)
+            for file in self._files if topics else ():
+                for topic, data in file.messages(topics):
+                    if data.startswith(zstandard.FRAME_HEADER):  # recorded with --compression-mode message
+                        data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
+                    yield topic, _TYPES.deserialize_cdr(data, self.types[topic])
 
     def records(self) -> list[Inspection]:
         """The inspections of the rig that recorded the bag."""
-        topics = [name for name in self.topics if name.rpartition("/")[2] == RECORDS_TOPIC]
+        topics = [name for name in self.types if name.rpartition("/")[2] == RECORDS_TOPIC]
         with self._reading():
             rows = [json.loads(message.data) for _, message in self.messages(topics)]
             return [
@@ -47,7 +68,7 @@ class Bag:
             ]
 
     def close(self) -> None:
-        self._reader.close()
+        self._cleanup.close()
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -62,19 +83,19 @@ class BagCamera(CameraSource):
     """Each grab gives the next colour frame of any camera in the bag."""
 
     def __init__(self, path: Path) -> None:
-        self._bag = Bag(path)
-        topics = self._bag.topics
-        self._cameras = find_cameras(
-            {name: topic.msgtype or "" for name, topic in topics.items() if topic.msgcount}
-        )
-        self.records = self._bag.records()
+        bag = self._bag = Bag(path)
+        self._cameras = find_cameras({name: kind for name, kind in bag.types.items() if bag.counts[name]})
+        self.records, self.losses = bag.records(), bag.losses
         if not (self._cameras or self.records):
             self.close()
-            held = ", ".join(f"{name} ({topic.msgtype}, {topic.msgcount})" for name, topic in topics.items())
-            raise InputError(
+            held = ", ".join(
+                f"{name} ({kind}, {bag.counts[name]})" for name, kind in sorted(bag.types.items())
+            )
+            no_images = (
                 f"{path}: no colour images, such as /camera/color/image_raw. It holds: {held or 'nothing'}"
             )
-        self.frames = sum(topics[camera.color].msgcount for camera in self._cameras)
+            raise InputError(". ".join([no_images, *self.losses]))
+        self.frames = sum(bag.counts[camera.color] for camera in self._cameras)
         self._infos: dict[str | None, Any] = {}
         self._pairs = self._read_pairs()
 
@@ -97,6 +118,9 @@ class BagCamera(CameraSource):
             raise InputError(
                 f"{self._bag.path}: {camera.name} at {stamp_ns(color) / 1e9:.3f}: {error}"
             ) from error
+
+    def health(self) -> Health:
+        return Health("warning", "; ".join(self.losses)) if self.losses else Health()
 
     def close(self) -> None:
         self._bag.close()

@@ -9,3 +9,8 @@ class Health:
     level: Literal["ok", "warning", "error"] = "ok"
     message: str = "ready"
     values: dict[str, object] = field(default_factory=dict)
+    starting: bool = False  # not at fault, but not yet at work
+
+    @property
+    def is_working(self) -> bool:
+        return self.level != "error" and not self.starting

@@ -5,24 +5,19 @@ from typing import Any
 
 import cv2
 import numpy as np
+from rosbags.image import ImageError
+from rosbags.image.image import convert_color, to_cvtype
 
+from steel_inventory.devices.distortion import as_plumb_bob
 from steel_inventory.devices.rvl import decode_rvl
 from steel_inventory.domain.arrays import Array, Color, Depth
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.lens import Intrinsics
+from steel_inventory.imaging.photos import to_8_bits
 
-# Element type, channels, and the conversion to blue-green-red.
-COLOR_ENCODINGS: dict[str, tuple[str, int, int | None]] = {
-    "bgr8": ("u1", 3, None),
-    "8UC3": ("u1", 3, None),
-    "rgb8": ("u1", 3, cv2.COLOR_RGB2BGR),
-    "bgra8": ("u1", 4, cv2.COLOR_BGRA2BGR),
-    "rgba8": ("u1", 4, cv2.COLOR_RGBA2BGR),
-    "mono8": ("u1", 1, cv2.COLOR_GRAY2BGR),
-    "8UC1": ("u1", 1, cv2.COLOR_GRAY2BGR),
-    "yuv422": ("u1", 2, cv2.COLOR_YUV2BGR_UYVY),
-    "yuv422_yuy2": ("u1", 2, cv2.COLOR_YUV2BGR_YUY2),
-}
+# Some drivers name only the element type. As in OpenCV, three channels are then blue, green and red.
+_BARE_ENCODINGS = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
+_HALF_PLANE_ENCODINGS = ("nv12", "nv21")  # a plane of grey, then half a plane of colour
 _DEPTH_ENCODINGS = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 _DEPTH_HEADER = struct.Struct("<iff")
 
@@ -33,13 +28,19 @@ def stamp_ns(message: Any) -> int:
 
 def color_from(message: Any) -> Color:
     if hasattr(message, "format"):
-        color = _decompress(np.frombuffer(message.data, np.uint8), cv2.IMREAD_COLOR)
-        return cv2.cvtColor(color, cv2.COLOR_RGB2BGR) if message.format.endswith("compressed rgb8") else color
-    if message.encoding not in COLOR_ENCODINGS:
-        raise InputError(f"colour encoding '{message.encoding}' is not one of {', '.join(COLOR_ENCODINGS)}")
-    element, channels, conversion = COLOR_ENCODINGS[message.encoding]
-    pixels = _pixels(message, element, channels)
-    return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
+        return _decompress_color(message)
+    if not message.height:
+        raise InputError("the image is empty")
+    encoding = _BARE_ENCODINGS.get(message.encoding, message.encoding)
+    try:
+        _, _, element, channels = to_cvtype(encoding)
+        rows = message.height * 3 // 2 if encoding in _HALF_PLANE_ENCODINGS else message.height
+        # The library's own reading of a message takes no padded rows.
+        return _converted(_pixels(message, element, channels, rows), encoding)
+    except (ImageError, cv2.error) as error:
+        raise InputError(
+            f"colour encoding '{message.encoding}' cannot be read; record bgr8 or rgb8"
+        ) from error
 
 
 def depth_from(message: Any) -> Depth:
@@ -47,25 +48,47 @@ def depth_from(message: Any) -> Depth:
         return _decompress_depth(message)
     if message.encoding not in _DEPTH_ENCODINGS:
         raise InputError(f"depth encoding '{message.encoding}' is not one of {', '.join(_DEPTH_ENCODINGS)}")
-    pixels = _pixels(message, _DEPTH_ENCODINGS[message.encoding], 1)[..., 0]
+    pixels = _pixels(message, _DEPTH_ENCODINGS[message.encoding], 1, message.height)[..., 0]
     return _millimetres(pixels) if pixels.dtype.kind == "f" else pixels
 
 
 def intrinsics_from(info: Any) -> Intrinsics | None:
     """None for a camera that was never calibrated, which ROS marks with a zero matrix."""
     fx, _, cx, _, fy, cy = (float(value) for value in info.k[:6])
-    return Intrinsics(fx, fy, cx, cy, tuple(float(value) for value in info.d)) if fx > 0 and fy > 0 else None
+    if not (fx > 0 and fy > 0):
+        return None
+    coefficients = tuple(float(value) for value in info.d)
+    return as_plumb_bob(
+        Intrinsics(fx, fy, cx, cy), info.distortion_model, coefficients, info.width, info.height
+    )
 
 
-def _pixels(message: Any, element: str, channels: int) -> Array:
-    dtype = np.dtype((">" if message.is_bigendian else "<") + element)
+def _pixels(message: Any, element: str, channels: int, rows: int) -> Array:
+    dtype = np.dtype(element).newbyteorder(">" if message.is_bigendian else "<")
     row_bytes, data = message.width * channels * dtype.itemsize, np.frombuffer(message.data, np.uint8)
-    if not 0 < row_bytes <= message.step or not 0 < len(data) == message.step * message.height:
+    if not 0 < row_bytes <= message.step or not 0 < len(data) == message.step * rows:
         raise InputError(
             f"{len(data)} bytes are not a {message.width}x{message.height} {message.encoding} image"
         )
-    rows = np.ascontiguousarray(data.reshape(message.height, message.step)[:, :row_bytes])
-    return rows.view(dtype).reshape(message.height, message.width, channels).astype(element, copy=False)
+    unpadded = np.ascontiguousarray(data.reshape(rows, message.step)[:, :row_bytes])
+    return unpadded.view(dtype).reshape(rows, message.width, channels).astype(element, copy=False)
+
+
+def _converted(pixels: Array, encoding: str) -> Color:
+    if pixels.dtype == np.uint16 and encoding.endswith("16"):
+        pixels, encoding = to_8_bits(pixels), encoding.removesuffix("16") + "8"
+    if pixels.dtype != np.uint8:
+        raise ImageError(encoding)
+    return convert_color(pixels, encoding, "bgr8")
+
+
+def _decompress_color(message: Any) -> Color:
+    """image_transport's format reads `SOURCE; CODEC compressed STORED`. It stores a Bayer mosaic as grey."""
+    data, source = np.frombuffer(message.data, np.uint8), message.format.partition(";")[0]
+    if source.startswith("bayer_") and not message.format.endswith(("bgr8", "rgb8")):
+        return _converted(_decompress(data, cv2.IMREAD_ANYDEPTH), source)
+    color = _decompress(data, cv2.IMREAD_COLOR)
+    return _converted(color, "rgb8") if message.format.endswith("compressed rgb8") else color
 
 
 def _decompress(data: Array, flags: int) -> Array:

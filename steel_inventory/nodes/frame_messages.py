@@ -7,15 +7,8 @@ from builtin_interfaces.msg import Time
 from sensor_msgs.msg import CameraInfo, Image
 from std_msgs.msg import Header
 
-from steel_inventory.devices.image_messages import (
-    COLOR_ENCODINGS,
-    color_from,
-    depth_from,
-    intrinsics_from,
-    stamp_ns,
-)
-from steel_inventory.domain.arrays import Array, Color
-from steel_inventory.domain.errors import InputError
+from steel_inventory.devices.image_messages import color_from, depth_from, intrinsics_from, stamp_ns
+from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.frames import Frame
 from steel_inventory.msg import View
 
@@ -39,9 +32,11 @@ def image_message(pixels: Array, stamped: Any) -> Any:
 
 
 def camera_info(frame: Frame) -> Any:
+    """Without a lens its matrices are zero, which is how ROS marks a camera that is not calibrated."""
     info = CameraInfo(header=header_of(frame), height=frame.color.shape[0], width=frame.color.shape[1])
+    info.distortion_model, info.d = "plumb_bob", [0.0] * 5
     if (lens := frame.intrinsics) is not None:
-        info.distortion_model, info.d = "plumb_bob", list(lens.distortion)
+        info.d = [*lens.distortion, *info.d][:5]
         info.k = [lens.fx, 0.0, lens.cx, 0.0, lens.fy, lens.cy, 0.0, 0.0, 1.0]
         info.r = np.eye(3).ravel()
         info.p = [lens.fx, 0.0, lens.cx, 0.0, 0.0, lens.fy, lens.cy, 0.0, 0.0, 0.0, 1.0, 0.0]
@@ -63,7 +58,7 @@ def view_message(frame: Frame) -> Any:
 
 def frame_from(view: Any) -> Frame:
     return Frame(
-        color=_color(view.color),
+        color=color_from(view.color),
         depth=depth_from(view.depth) if view.depth.height else None,
         intrinsics=intrinsics_from(view.camera_info),
         stamp_ns=stamp_ns(view.color),
@@ -72,18 +67,3 @@ def frame_from(view: Any) -> Frame:
         simulated=view.simulated,
         pose=np.reshape(view.pose, (4, 4)) if len(view.pose) == 16 else None,
     )
-
-
-def _color(image: Any) -> Color:
-    """The usual encodings are read as in a bag. Only the rest need cv_bridge, which NumPy 2 breaks."""
-    if image.encoding in COLOR_ENCODINGS or not image.height:
-        return color_from(image)
-    try:
-        from cv_bridge import CvBridge
-
-        color: Color = CvBridge().imgmsg_to_cv2(image, "bgr8")
-    except (ImportError, TypeError, RuntimeError) as error:
-        raise InputError(
-            f"colour encoding '{image.encoding}' needs cv_bridge, which failed: {error}"
-        ) from error
-    return color

@@ -11,7 +11,6 @@ import numpy as np
 
 from steel_inventory.devices.camera import CameraSource
 from steel_inventory.devices.lights.guard import Dimmer, switched_off_afterwards
-from steel_inventory.devices.realsense.camera import STARTING
 from steel_inventory.devices.realsense.sdk import check_version, load_sdk
 from steel_inventory.devices.realsense.settings import L515Settings
 from steel_inventory.domain.bars import Region
@@ -23,10 +22,12 @@ from steel_inventory.imaging.encoding import save_marked
 from steel_inventory.perception.bars.drawing import captioned, draw_region
 from steel_inventory.perception.quality.gate import judge
 from steel_inventory.rigs.setup.file import Rig, read_rig
+from steel_inventory.rigs.setup.slips import likely_slips
 from steel_inventory.rigs.setup.sources import open_camera
+from steel_inventory.services.calibration import check_mounts
 
 SMALLEST_BAR_PX = 12
-_START_SEC = 12.0
+_START_SEC = 12.0  # for each camera, since they start one after another
 _MIN_GREY_GAINED = 5.0
 
 Status = Literal["ok", "warning", "failed", "skipped"]
@@ -40,12 +41,14 @@ class Check(NamedTuple):
 
 
 def examine_rig(rig_file: Path, out: Path) -> Iterator[Check]:
+    slips = [Check(setting, "warning", message) for setting, message in likely_slips(rig_file)]
     try:
         rig = read_rig(rig_file)
     except InputError as error:
-        yield Check("rig file", "failed", str(error))
+        yield from (Check("rig file", "failed", str(error)), *slips)
         return
     yield Check("rig file", "ok" if rig.cameras else "failed", f"{rig.name}, with {len(rig.cameras)} cameras")
+    yield from slips
     yield _check("counter", lambda: ("ok", f"model {rig.counter.load().card.model_hash}"))
     yield _check("classifier", partial(_classifier, rig))
     l515s = [camera.source for camera in rig.cameras if isinstance(camera.source, L515Settings)]
@@ -96,9 +99,11 @@ def _devices(rig: Rig, out: Path) -> Iterator[Check]:
                 yield Check(camera.name, "skipped", f"a {camera.source.type} source needs running nodes")
             else:
                 sources[camera.name] = stack.enter_context(closing(source))
-        deadline = time.monotonic() + _START_SEC
+        deadline = time.monotonic() + _START_SEC * len(sources)
+        frames: dict[str, Frame] = {}
         for name, source in sources.items():
-            yield _check(name, partial(_camera, rig, name, source, dimmer, deadline, out))
+            yield _check(name, partial(_camera, rig, name, source, dimmer, deadline, out, frames))
+        yield _check("mounts", partial(check_mounts, rig, frames))
 
 
 def _switch_on(dimmer: Dimmer, level: float, stack: ExitStack) -> Outcome:
@@ -110,18 +115,26 @@ def _switch_on(dimmer: Dimmer, level: float, stack: ExitStack) -> Outcome:
 
 
 def _camera(
-    rig: Rig, name: str, source: CameraSource, dimmer: Dimmer | None, deadline: float, out: Path
+    rig: Rig,
+    name: str,
+    source: CameraSource,
+    dimmer: Dimmer | None,
+    deadline: float,
+    out: Path,
+    frames: dict[str, Frame],
 ) -> Outcome:
+    """It adds its picture to `frames`."""
+
     def grab_at(level: float) -> Frame:
         if dimmer is not None:
             dimmer.set_level(level)
         return source.grab(time.monotonic() + rig.capture.light_settle_sec)
 
-    while (health := source.health()).message == STARTING and time.monotonic() < deadline:
+    while (health := source.health()).starting and time.monotonic() < deadline:
         time.sleep(0.1)
     if health.level == "error":
         return "failed", health.message
-    frame = grab_at(rig.capture.first_level)
+    frame = frames[name] = grab_at(rig.capture.first_level)
     area = rig.counting if rig.counting and rig.counting.camera == name else CountingArea()
     region = area.region_in(Region.around(frame.color))
     picture = frame.color.copy()

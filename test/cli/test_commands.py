@@ -44,11 +44,11 @@ def test_count_refuses_impossible_hints(cli, photo, option, cause):
 def test_the_gate_only_advises_on_a_bag_and_a_bad_frame_stops_nothing(cli, tmp_path):
     picture, labels = bundle()
     messages = list(bags.camera_messages([(picture // 2, None), (scene(), None)]))
-    messages.insert(2, (messages[0][0], bags.raw(np.zeros((4, 4), np.uint8), "bayer_rggb8")))
+    messages.insert(2, (messages[0][0], bags.raw(np.zeros((4, 4), np.uint8), "8SC1")))
     result = cli("replay", bags.write_bag(tmp_path / "bag", messages), "--json", "--out", tmp_path / "out")
     dark, bad, last = result.rows
     assert (dark["views"][0]["gate"]["accepted"], dark["item"], dark["count"]) == (False, "bars", len(labels))
-    assert (result.status, bad["status"], "bayer_rggb8" in bad["message"]) == (1, "error", True)
+    assert (result.status, bad["status"], "8SC1" in bad["message"]) == (1, "error", True)
     assert last["status"] != "counted"
     assert len(list((tmp_path / "out").iterdir())) == 2
 

@@ -87,6 +87,27 @@ def test_a_fault_names_its_cure_spares_the_others_and_ends_when_cured(
     assert camera.grab(time.monotonic()).depth.max() == 800
 
 
+def test_five_drivers_take_turns_and_a_missing_camera_leaves_the_others_alone(l515s, connect):
+    present = ["1", "2", "3", "4"]
+    for serial in present:
+        l515s.plug(serial)
+    *cameras, missing = (connect(serial, stall_sec=30) for serial in [*present, "5"])
+    for camera in cameras:
+        says(camera, "streaming")
+    says(missing, "no camera has serial 5 (connected: 1, 2, 3, 4)")
+
+    # Opening a camera writes its preset back, which would undo a setting that was being made.
+    bus = l515s.bus()
+    for serial in present:
+        setting_up = bus[bus.index((serial, "visual_preset=5")) : bus.index((serial, "white_balance=4600"))]
+        assert (serial, "opened") not in setting_up
+    looks = l515s.sdk.listings
+    eventually(lambda: l515s.sdk.listings >= looks + 3)
+    assert l515s.bus() == bus
+    l515s.plug("5", wall_mm=800)
+    assert missing.grab(time.monotonic()).depth.max() == 800
+
+
 def test_frozen_depth_is_never_paired_with_new_colour(l515s, connect):
     l515s.plug("0123")
     camera = connect(timeout_sec=1, stall_sec=30)

@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import closing
 
+import cv2
 import numpy as np
 import pytest
 
@@ -30,7 +31,7 @@ def add_stream(sensor, lens, stream, pixel_format, uid):
     return sensor.add_video_stream(video, True)
 
 
-def record_a_wall(path, calibration):
+def record_a_wall(path, calibration, raw_depth=None):
     device = rs.software_device()
     depth_sensor, color_sensor = device.add_sensor("Depth"), device.add_sensor("Color")
     depth_sensor.add_read_only_option(rs.option.depth_units, calibration["depth_unit_mm"] / 1000)
@@ -42,7 +43,7 @@ def record_a_wall(path, calibration):
     depth.register_extrinsics_to(color, extrinsics)
     recorder = rs.recorder(str(path), device)
     streams = [
-        (depth_sensor, depth, np.full((768, 1024), 4000, np.uint16)),
+        (depth_sensor, depth, np.full((768, 1024), 4000, np.uint16) if raw_depth is None else raw_depth),
         (color_sensor, color, np.full((1080, 1920, 3), (200, 100, 50), np.uint8)),
     ]
     queue = rs.frame_queue(20)
@@ -77,6 +78,38 @@ def test_a_wall_at_one_metre_reads_1000_with_a_real_l515s_calibration(data, tmp_
     assert frame.color[0, 0].tolist() == [50, 100, 200]
     assert np.unique(frame.depth[100:-100, 200:-200]).tolist() == [1000]
     assert frame.intrinsics.cy == pytest.approx(calibration["color"]["ppy"])
+
+
+def test_depth_lies_within_two_pixels_of_colour_all_over_an_l515s_picture(data, tmp_path):
+    calibration = json.loads((data / "realsense/l515-calibration.json").read_text())
+    depth_lens, color_lens, to_color = (calibration[key] for key in ("depth", "color", "depth_to_color"))
+    raw_depth, studs = np.full((768, 1024), 4000, np.uint16), []
+    for row in range(40, 760, 40):
+        for column in range(20, 1010, 40):
+            raw_depth[row - 4 : row + 5, column - 4 : column + 5] = 3920
+            ray = [
+                (column - depth_lens["ppx"]) / depth_lens["fx"],
+                (row - depth_lens["ppy"]) / depth_lens["fy"],
+                1,
+            ]
+            studs.append(0.98 * np.array(ray))
+    turn = np.reshape(to_color["rotation_as_listed"], (3, 3))  # column by column
+    in_color = np.array(studs) @ turn + np.array(to_color["translation_mm"]) / 1000
+    matrix = np.array(
+        [[color_lens["fx"], 0, color_lens["ppx"]], [0, color_lens["fy"], color_lens["ppy"]], [0, 0, 1]]
+    )
+    distortion = np.array(color_lens["coeffs_k1_k2_p1_p2_k3"])
+    seen = cv2.projectPoints(in_color, np.zeros(3), np.zeros(3), matrix, distortion)[0][:, 0]
+    seen = seen[((seen > 30) & (seen < (1890, 1050))).all(axis=1)]
+
+    record_a_wall(tmp_path / "studs.bag", calibration, raw_depth)
+    with play(tmp_path / "studs.bag") as camera:
+        depth = camera.grab(0).depth
+    centres = cv2.connectedComponentsWithStats((depth == 980).astype(np.uint8))[3][1:]
+    errors = np.linalg.norm(seen[:, None] - centres, axis=2).min(axis=1)
+    print(f"{len(seen)} studs, worst {errors.max():.2f} px")
+    assert len(seen) > 250
+    assert errors.max() <= 2
 
 
 def test_a_real_recording_comes_out_aligned_in_millimetres(data):

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from steel_inventory.domain.errors import InputError
 from steel_inventory.rigs.setup.file import Rig, read_rig
 from steel_inventory.rigs.setup.graph import rig_nodes
+from steel_inventory.rigs.setup.reading import KEYWORD_SETTINGS
 
 CONFIG = Path(__file__).parents[2] / "config"
 
@@ -47,6 +49,51 @@ def test_a_file_from_windows(tmp_path, encoding):
     assert read(tmp_path, "# Größe\r\ngate:\r\n  min_mean: 60\r\n", encoding).gate.min_mean == 60
 
 
+CLEAN = "kind: gateway\nname: Port\u00e3o 2\ncameras:\n  - name: a\n    source: {type: l515, serial: f1}\n"
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        f"```yaml\n{CLEAN}```\n",
+        CLEAN.replace(" ", "\u00a0"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("gateway", "Gateway.").replace("l515", "L515"),
+        CLEAN.replace("gateway", "\uff47\uff41\uff54\uff45\uff57\uff41\uff59"),
+        CLEAN.replace("\u00e3", "a\u0303"),
+        CLEAN.replace("f1", "\u201cf1\u201d"),
+        CLEAN.replace("type: l515", "<<: {type: l515, serial: f2}"),
+    ],
+    ids=[
+        "fence",
+        "no-break spaces",
+        "old Mac",
+        "case",
+        "full width",
+        "macOS accents",
+        "curly quotes",
+        "merge",
+    ],
+)
+def test_a_file_as_people_type_and_paste_it(tmp_path, typed):
+    assert read(tmp_path, typed) == read(tmp_path, CLEAN)
+    assert read(tmp_path, typed).name == "Port\u00e3o 2"
+
+
+def test_every_setting_with_keywords_is_known_as_one():
+    schema = Rig.model_json_schema()
+    models = [schema, *schema["$defs"].values()]
+    settings = [item for model in models for item in model.get("properties", {}).items()]
+    assert {
+        name for name, setting in settings if re.search("'(enum|const)'", str(setting))
+    } <= KEYWORD_SETTINGS
+
+
+def test_another_encoding_is_named(tmp_path):
+    with pytest.raises(InputError, match="not UTF-8 text; save it again"):
+        read(tmp_path, CLEAN, "cp1252")
+
+
 def test_paths_are_relative_to_the_file(tmp_path):
     assert read(tmp_path, "counter: {model: ours}").counter.model == tmp_path / "ours"
 
@@ -62,6 +109,11 @@ def test_paths_are_relative_to_the_file(tmp_path):
         ("capture:\n  first_level: 0,4", "capture.first_level"),
         ("gate:\n  min_mean: 60\n  min_mean: 70", 'duplicate key "min_mean"'),
         ("gate: [", "line 1"),
+        ("gate:\n\tmin_mean: 60", "line 2 has a tab"),
+        ("data_folder:\nname: a", "data_folder has no value"),
+        ("data_folder: null", "data_folder has no value"),
+        ("name: ../other", "also names a folder"),
+        ("arm: {speed_m_per_sec: 250}", "arm.speed_m_per_sec"),
         ("# nothing", "the file is empty"),
         ("- a list", "valid dictionary"),
         ("classifier: {color_weight: 0.7, depth_weight: 0.7}", "must sum to 1"),

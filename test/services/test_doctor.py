@@ -1,5 +1,6 @@
 import cv2
 import numpy as np
+import pytest
 
 from steel_inventory.imaging.photos import read_photo
 from steel_inventory.rigs.setup.file import read_rig
@@ -35,6 +36,7 @@ def test_doctor_checks_everything_and_leaves_the_light_off(cli, l515s, gardasoft
         "slow": "failed",
         "absent": "failed",
         "remote": "skipped",
+        "mounts": "skipped",
     }
     for fact in (
         "usb 3.2",
@@ -53,6 +55,25 @@ def test_doctor_names_a_misspelt_setting(cli, tmp_path):
     (tmp_path / "rig.yaml").write_text("ligth: {}")
     result = cli("doctor", tmp_path / "rig.yaml")
     assert (result.status, "ligth: unknown setting" in result.out) == (1, True)
+
+
+SLIPS = {
+    "arm.stops_m: 300 looks like millimetres; give metres, such as 0.3": "arm: {stops_m: [300, 450]}",
+    "mount.rpy_rad: these look like degrees; in radians they are [0, 1.5708, 0]": (
+        "cameras: [{name: a, source: {type: simulated}, mount: {parent_frame: f, rpy_rad: [0, 90, 0]}}]"
+    ),
+    "light.dimmer.frequency_hz: 200 Hz draws bands": (
+        "light: {dimmer: {type: pwm, chip: absent, frequency_hz: 200}}"
+    ),
+    "location.xyz_m: 1100 looks like millimetres": "location: {size_m: [1, 1, 1], xyz_m: [750, 0, -1100]}",
+}
+
+
+@pytest.mark.parametrize("messages", [*([message] for message in list(SLIPS)[:3]), list(SLIPS)])
+def test_doctor_names_slips_of_units_without_a_camera(cli, tmp_path, messages):
+    (tmp_path / "rig.yaml").write_text("\n".join(SLIPS[message] for message in messages))
+    said = cli("doctor", tmp_path / "rig.yaml").out
+    assert [message for message in SLIPS if message in said] == messages
 
 
 def test_suggested_limits_pass_the_good_frames_and_not_a_stray_bad_one(cli, tmp_path):

@@ -4,7 +4,8 @@ import struct
 
 import cv2
 import numpy as np
-from rosbags.rosbag2 import StoragePlugin, Writer
+from mcap.writer import Writer as McapWriter
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 from rosbags.typesys import Stores, get_typestore
 
 STORE = get_typestore(Stores.ROS2_JAZZY)
@@ -92,13 +93,36 @@ def camera_messages(pairs, prefix="/camera/camera", color="rgb8", depth="16UC1",
             yield f"{prefix}/aligned_depth_to_color/image_raw{suffix}", message
 
 
-def write_bag(path, messages, storage="mcap"):
-    connections = {}
-    with Writer(path, version=8, storage_plugin=StoragePlugin[storage.upper()]) as writer:
+def write_bag(path, messages, storage="mcap", compression=None):
+    connections, writer = {}, Writer(path, version=8, storage_plugin=StoragePlugin[storage.upper()])
+    if compression:
+        writer.set_compression(CompressionMode[compression], CompressionFormat.ZSTD)
+    with writer:
         for index, (topic, message) in enumerate(messages):
             if topic not in connections:
                 connections[topic] = writer.add_connection(topic, message.__msgtype__, typestore=STORE)
             writer.write(
                 connections[topic], START_NS + index, STORE.serialize_cdr(message, message.__msgtype__)
             )
+    return path
+
+
+def write_mcap(path, messages, foreign=None, **layout):
+    """A lone file by the format's own writer. `foreign` is another topic's schema encoding and definition."""
+    channels = {}
+    with path.open("wb") as file:
+        writer = McapWriter(file, **layout)
+        writer.start(profile="ros2")
+        if foreign:
+            schema = writer.register_schema("site/msg/Plc", foreign[0], foreign[1].encode())
+            writer.add_message(writer.register_channel("/plc", "cdr", schema), START_NS, b"\xff", START_NS)
+        for index, (topic, message) in enumerate(messages):
+            kind = message.__msgtype__
+            if topic not in channels:
+                schema = writer.register_schema(kind, "ros2msg", STORE.generate_msgdef(kind, 2)[0].encode())
+                channels[topic] = writer.register_channel(topic, "cdr", schema)
+            writer.add_message(
+                channels[topic], START_NS + index, bytes(STORE.serialize_cdr(message, kind)), 0
+            )
+        writer.finish()
     return path

@@ -1,5 +1,6 @@
 """Stand-ins for the hardware behind the drivers: L515s, a PWM chip and a serial light controller."""
 
+import errno
 import json
 import os
 import pty
@@ -36,26 +37,62 @@ class L515s:
     def unplug(self, serial):
         (self.folder / f"{serial}.json").unlink()
 
+    def bus(self):
+        """What happened to all cameras, in order, as (serial, event)."""
+        log = self.folder / "bus.log"
+        return [tuple(line.split(" ", 1)) for line in log.read_text().splitlines()] if log.exists() else []
+
     def events(self, serial):
-        log = self.folder / f"{serial}.log"
-        return log.read_text().splitlines() if log.exists() else []
+        return [event for camera, event in self.bus() if camera == serial and event != "opened"]
 
 
-def pwm_chip(folder, period=0, duty_cycle=0):
+def pwm_chip(folder, **state):
     (folder / "pwm0").mkdir(parents=True)
-    for name, value in {"period": period, "duty_cycle": duty_cycle, "enable": 0}.items():
+    for name, value in ({"period": 0, "duty_cycle": 0, "enable": 0, "polarity": "normal"} | state).items():
         (folder / "pwm0" / name).write_text(f"{value}\n")
     return folder
 
 
+class PwmKernel:
+    """The kernel's rules for a PWM output's files, which a plain folder lacks."""
+
+    def __init__(self, chip, monkeypatch, polarities=("normal", "inversed")):
+        self._output, self._polarities = chip / "pwm0", polarities
+        write_text = Path.write_text
+
+        def checked(path, text):
+            if path.parent == self._output:
+                self._check(path.name, text)
+            return write_text(path, text)
+
+        monkeypatch.setattr(Path, "write_text", checked)
+
+    @property
+    def share_high(self):
+        state = self._state()
+        active = int(state["duty_cycle"]) / int(state["period"]) * int(state["enable"])
+        return active if state["polarity"] == "normal" else 1 - active
+
+    def _state(self):
+        return {path.name: path.read_text().strip() for path in self._output.iterdir()}
+
+    def _check(self, name, text):
+        state = self._state() | {name: text}
+        if name == "polarity" and state["enable"] == "1":
+            raise OSError(errno.EBUSY, os.strerror(errno.EBUSY))
+        period, duty_cycle = int(state["period"]), int(state["duty_cycle"])
+        if not period or duty_cycle > period or state["polarity"] not in self._polarities:
+            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL))
+
+
 class Gardasoft:
-    """An RT controller on a pseudo-terminal."""
+    """An RT controller on a pseudo-terminal. It echoes each command, and keeps its last event for GR."""
 
     def __init__(self):
         self._master, self._slave = pty.openpty()
         tty.setraw(self._slave)
         self.port = os.ttyname(self._slave)
-        self.commands, self.percent, self.max_percent, self.error, self.mute = [], None, 100, 0, False
+        self.commands, self.percent, self.max_percent, self.event, self.mute = [], None, 100, None, False
         self._closed = False
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
@@ -74,13 +111,13 @@ class Gardasoft:
                 for line in lines:
                     reply = self._answer(line.decode())
                     if not self.mute:
-                        os.write(self._master, f"{reply}\n\r>".encode())
+                        os.write(self._master, line + f"{reply}\n\r>".encode())
 
     def _answer(self, command):
         self.commands.append(command)
         if command == "GR":
-            error, self.error = self.error, 0
-            return f"Err {error}" if error else ""
+            event, self.event = self.event, None
+            return "Evt{},{};".format(*event) if event else ""
         if not command.startswith("RS"):
             return "Err 2"
         channel, percent = map(int, command[2:].split(","))

@@ -10,6 +10,7 @@ from pydantic import Field
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.validation import SettingsPath, StrictModel
 
+BANDS_UNDER_HZ = 20_000  # slower dimming draws bands on the pictures
 _UDEV_SEC = 2.0
 
 
@@ -17,9 +18,7 @@ class PwmLight(StrictModel):
     type: Literal["pwm"]
     chip: SettingsPath = Path("/sys/class/pwm/pwmchip0")
     channel: int = Field(default=0, ge=0)
-    frequency_hz: int = Field(
-        default=25_000, ge=1, le=1_000_000
-    )  # under 20 kHz it draws bands on the pictures
+    frequency_hz: int = Field(default=25_000, ge=1, le=1_000_000)
 
     def set_level(self, level: float) -> None:
         period = round(1e9 / self.frequency_hz)
@@ -29,6 +28,7 @@ class PwmLight(StrictModel):
                 if self._read("duty_cycle"):
                     self._write("duty_cycle", 0)  # the kernel refuses a period shorter than the duty cycle
                 self._write("period", period)
+            self._make_high_mean_on()  # the kernel takes a polarity only once there is a period
             self._write("duty_cycle", round(level * period))
             self._write("enable", 1)  # also at level 0: a disabled output may rest high
         except (OSError, ValueError) as error:
@@ -47,6 +47,18 @@ class PwmLight(StrictModel):
         deadline = time.monotonic() + _UDEV_SEC
         while not os.access(self._output / "enable", os.W_OK) and time.monotonic() < deadline:
             time.sleep(0.02)
+
+    def _make_high_mean_on(self) -> None:
+        polarity = self._output / "polarity"
+        if polarity.read_text().strip() == "normal":
+            return
+        self._write("enable", 0)
+        try:
+            polarity.write_text("normal")
+        except OSError as error:
+            raise DeviceError(
+                f"light: {self._output} is inverted, and cannot be made normal ({error}); use another output"
+            ) from error
 
     def _read(self, name: str) -> int:
         return int((self._output / name).read_text())

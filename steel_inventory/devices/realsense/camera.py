@@ -8,24 +8,19 @@ from typing import Any
 from steel_inventory.devices.camera import CameraSource
 from steel_inventory.devices.health import Health
 from steel_inventory.devices.realsense import faults
+from steel_inventory.devices.realsense.finding import Absent, DeviceFinder, turn_at_the_cameras
 from steel_inventory.devices.realsense.framesets import StreamClock, aligned_depth, to_frame, valid_share
-from steel_inventory.devices.realsense.sdk import (
-    Absent,
-    check_usb,
-    check_version,
-    explained,
-    find_device,
-    load_sdk,
-)
+from steel_inventory.devices.realsense.sdk import check_usb, check_version, explained, load_sdk
 from steel_inventory.devices.realsense.settings import L515Settings, RecordingSettings
 from steel_inventory.devices.realsense.start import start_l515, start_recording
 from steel_inventory.domain.arrays import Depth
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.frames import Frame
 
-STARTING = "starting"
+_STARTING = "starting"
 _POLL_SEC = 0.01
 _RETRY_SEC = 1.0
+_MAX_RETRY_SEC = 15.0
 _RETRY_AFTER_FAILED_RESET_SEC = 5.0
 _SETTLE_SEC = 0.3  # a new exposure shows a few frames late
 _NOTICE_SEC = 60.0
@@ -44,9 +39,11 @@ class RealSenseCamera(CameraSource):
         self._frameset: Any = None
         self._color, self._depth = StreamClock(), StreamClock()
         self._settled = self._peeked = 0.0
-        self._fault, self._fatal = STARTING, list[DeviceError]()
+        self._fault, self._fatal = _STARTING, list[DeviceError]()
         self._notice = (float("-inf"), "")
         self._facts: dict[str, object] = {}
+        self._finder = DeviceFinder(self._live.serial if self._live else "")
+        self._retry_sec = _RETRY_SEC
         self._thread = threading.Thread(target=self._supervise, daemon=True)
         self._thread.start()
 
@@ -58,9 +55,8 @@ class RealSenseCamera(CameraSource):
     def health(self) -> Health:
         with self._changed:
             if self._fault:
-                return Health(
-                    "warning" if self._fault == STARTING else "error", self._fault, dict(self._facts)
-                )
+                starting = self._fault == _STARTING
+                return Health("warning" if starting else "error", self._fault, dict(self._facts), starting)
             share = valid_share(self._frameset)
         values = self._facts | {"valid depth": share}
         if time.monotonic() - self._notice[0] < _NOTICE_SEC:
@@ -112,7 +108,7 @@ class RealSenseCamera(CameraSource):
                     self._fail(str(error))
             except DeviceError as error:
                 self._fail(str(error))
-            self._closed.wait(_RETRY_SEC)
+            self._closed.wait(self._retry_sec)
 
     def _connect_and_stream(self) -> None:
         sdk = self._sdk = load_sdk()
@@ -121,13 +117,17 @@ class RealSenseCamera(CameraSource):
         self._fatal.clear()
         if isinstance(self._settings, L515Settings):
             self._facts["sdk"] = check_version(sdk)
-            device = find_device(sdk, context, self._settings.serial)
+            device = self._finder.find(sdk, context)
             self._facts |= {
                 "usb": check_usb(sdk, device),
                 "firmware": device.get_info(sdk.camera_info.firmware_version),
             }
             serial = device.get_info(sdk.camera_info.serial_number)
-            pipeline, device = start_l515(sdk, context, serial, self._settings, self._on_notification)
+            # Starting opens the other cameras too, so a start that keeps failing is tried ever less often.
+            self._retry_sec = min(2 * self._retry_sec, _MAX_RETRY_SEC)
+            with turn_at_the_cameras():
+                pipeline, device = start_l515(sdk, context, serial, self._settings, self._on_notification)
+            self._retry_sec = _RETRY_SEC
         else:
             pipeline = start_recording(sdk, context, self._settings)
         try:
@@ -165,11 +165,8 @@ class RealSenseCamera(CameraSource):
             if (color_runs and depth_runs) or now - checked < stall_sec / 2:
                 continue
             checked = now
-            if self._live:
-                try:
-                    find_device(self._sdk, context, self._live.serial)
-                except Absent:
-                    raise DeviceError(faults.UNPLUGGED) from None
+            if self._live and not self._finder.is_still_there(context):
+                raise DeviceError(faults.UNPLUGGED)
             never_had_depth = self._depth.arrived < started - 1
             if not (self._live and self._live.external_trigger and never_had_depth):
                 raise faults.from_silence(color_runs, stall_sec)

@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 
+from steel_inventory.devices.realsense.registration import aligner_ignores, distorted
 from steel_inventory.domain.arrays import Depth
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.lens import Intrinsics
@@ -48,12 +49,14 @@ def to_frame(sdk: Any, aligned: Any, arrived: float, frame_id: str) -> Frame:
     color = aligned.get_color_frame()
     pixels = np.array(color.get_data())
     lens = color.profile.as_video_stream_profile().get_intrinsics()
+    intrinsics = Intrinsics(lens.fx, lens.fy, lens.ppx, lens.ppy, tuple(lens.coeffs))
+    depth = aligned_depth(aligned)
     return Frame(
         color=cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
         if color.profile.format() == sdk.format.rgb8
         else pixels,
-        depth=aligned_depth(aligned),
-        intrinsics=Intrinsics(lens.fx, lens.fy, lens.ppx, lens.ppy, tuple(lens.coeffs)),
+        depth=distorted(depth, intrinsics) if aligner_ignores(sdk, lens.model) else depth,
+        intrinsics=intrinsics,
         stamp_ns=time.time_ns() - int((time.monotonic() - arrived) * 1e9),
         frame_id=frame_id,
     )

@@ -1,4 +1,4 @@
-"""Loading the SDK, and finding a camera with it."""
+"""Loading the SDK, checking it, and explaining its errors."""
 
 import importlib
 from typing import Any
@@ -9,10 +9,6 @@ LAST_WITH_L515 = (2, 54, 2)
 _INSTALL = (
     "pip install pyrealsense2==2.54.2.5684 (Python 3.10 or 3.11 on x86_64), or build librealsense 2.54.2"
 )
-
-
-class Absent(DeviceError):
-    """No connected camera has the serial number."""
 
 
 def load_sdk() -> Any:
@@ -30,23 +26,6 @@ def check_version(sdk: Any) -> str:
     if tuple(int(part) for part in version.split(".")[:3]) > LAST_WITH_L515:
         raise DeviceError(f"RealSense SDK {version} is too new to know the L515; run {_INSTALL}")
     return version
-
-
-def find_device(sdk: Any, context: Any, serial: str) -> Any:
-    devices, listed = {}, context.query_devices()
-    for index in range(len(listed)):
-        try:
-            device = listed[index]
-            devices[device.get_info(sdk.camera_info.serial_number)] = device
-        except RuntimeError:  # another camera that is starting or failing must not hide this one
-            continue
-    found = next((device for number, device in devices.items() if number.lower() == serial.lower()), None)
-    if found is None:
-        raise Absent(
-            f"no camera has serial {serial} (connected: {', '.join(devices) or 'none'}); "
-            "plug it in, install the SDK's udev rules, or correct the rig file"
-        )
-    return found
 
 
 def check_usb(sdk: Any, device: Any) -> str:

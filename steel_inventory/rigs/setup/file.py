@@ -7,23 +7,21 @@ from urllib.parse import parse_qs, urlsplit
 
 from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, model_validator
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from steel_inventory.devices.realsense.settings import L515Settings
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.counting_area import CountingArea
-from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.poses import OPTICAL_IN_BODY, pose_from
 from steel_inventory.domain.validation import SettingsPath, StrictModel, validated
 from steel_inventory.perception.quality.gate import GateLimits
 from steel_inventory.rigs.arm import ArmSettings
 from steel_inventory.rigs.capture import CaptureSettings
 from steel_inventory.rigs.gateway import GatewaySettings
-from steel_inventory.rigs.setup.cameras import CameraSettings, RosName
+from steel_inventory.rigs.setup.cameras import CameraSettings
 from steel_inventory.rigs.setup.geometry import Axis, LocationBox
 from steel_inventory.rigs.setup.light import LightSettings
 from steel_inventory.rigs.setup.models import ClassifierSettings, CounterSettings
+from steel_inventory.rigs.setup.reading import RigName, read_values
 
 PRACTICE_LEDGER = "practice.db"
 _NODE_NAMES = ("bar_counter", "classifier", "gateway", "light", "manual_rig", "simulator", "sweep")
@@ -51,7 +49,7 @@ class ManualSettings(StrictModel):
 
 class Rig(StrictModel):
     kind: Literal["agv", "gateway", "manual_rig"] = "agv"
-    name: RosName = "rig"
+    name: RigName = "rig"
     data_folder: SettingsPath | None = None  # for the ledger and collected pairs
     central_ledger: Annotated[str, AfterValidator(_a_url_without_password)] | None = None
     cameras: tuple[CameraSettings, ...] = ()
@@ -134,15 +132,4 @@ class Rig(StrictModel):
 
 def read_rig(path: Path | None) -> Rig:
     """The defaults, without a file."""
-    if path is None:
-        return Rig()
-    try:
-        # Every value is read as text and typed by its setting, so that a serial number keeps its zeros.
-        values = YAML(typ="base").load(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except YAMLError as error:
-        raise InputError(f"{path}: {' '.join(str(error).partition('To suppress')[0].split())}") from error
-    if not values:
-        raise InputError(f"{path}: the file is empty")
-    return validated(Rig, values, path)
+    return Rig() if path is None else validated(Rig, read_values(path), path)

@@ -26,9 +26,16 @@ def _of_length_one(axis: Vector) -> Vector:
 Axis = Annotated[Vector, AfterValidator(_of_length_one)]
 
 
+def _in_radians(angles: Vector) -> Vector:
+    if max(map(abs, angles)) > math.tau + 0.01:
+        radians = ", ".join(f"{math.radians(angle):.5g}" for angle in angles)
+        raise ValueError(f"these look like degrees; in radians they are [{radians}]")
+    return angles
+
+
 class Placement(StrictModel):
     xyz_m: Vector = (0.0, 0.0, 0.0)
-    rpy_rad: Vector = (0.0, 0.0, 0.0)
+    rpy_rad: Annotated[Vector, AfterValidator(_in_radians)] = (0.0, 0.0, 0.0)
 
     @property
     def pose(self) -> Array:

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import numpy as np
 
 __version__ = os.environ.get("FAKE_SDK_VERSION", "2.54.2")
+listings = 0
 PERIOD_SEC = 1 / 30
 LATENCY_SEC = 0.06
 _TEXTURE = np.kron(np.random.default_rng(0).uniform(0.5, 1.5, (9, 16)), np.ones((12, 12)))
@@ -22,7 +23,7 @@ class _Names:
         return name
 
 
-camera_info = option = stream = format = frame_metadata_value = _Names()
+camera_info = option = stream = format = frame_metadata_value = distortion = _Names()
 l500_visual_preset = SimpleNamespace(no_ambient_light=2, low_ambient_light=3, max_range=4, short_range=5)
 
 
@@ -34,18 +35,22 @@ def _state(serial):
 
 
 class _Device:
-    """It is its own two sensors."""
+    """It is its own two sensors. Making one talks to the camera's firmware, whoever is using it."""
 
     def __init__(self, serial):
         self.serial, self.options, self.notify = serial, {"enable_auto_exposure": 1}, None
+        self.usb = (_state(serial) or {}).get("usb", "3.2")
+        self.log("opened")
+        time.sleep(0.005)
 
     def log(self, event):
-        with (Path(os.environ["FAKE_L515S"]) / f"{self.serial}.log").open("a") as file:
-            print(event, file=file)
+        with (Path(os.environ["FAKE_L515S"]) / "bus.log").open("a") as file:
+            file.write(f"{self.serial} {event}\n")
 
     def get_info(self, name):
-        usb = (_state(self.serial) or {}).get("usb", "3.2")
-        return {"serial_number": self.serial, "usb_type_descriptor": usb, "firmware_version": "1.5.8.1"}[name]
+        return {"serial_number": self.serial, "usb_type_descriptor": self.usb, "firmware_version": "1.5.8.1"}[
+            name
+        ]
 
     def first_depth_sensor(self):
         return self
@@ -61,6 +66,7 @@ class _Device:
     def set_option(self, name, value):
         self.log(f"{name}={value:g}")
         self.options[name] = value
+        time.sleep(0.002)
 
     def get_option(self, name):
         return self.options[name]
@@ -74,10 +80,30 @@ class _Device:
             raise RuntimeError("failed to set power state")
 
 
+class _DeviceList:
+    """Listing opens nothing; taking a device out of the list does."""
+
+    def __init__(self):
+        paths = Path(os.environ["FAKE_L515S"]).glob("*.json") if __version__ == "2.54.2" else []
+        self._serials = sorted(path.stem for path in paths)
+
+    def __len__(self):
+        return len(self._serials)
+
+    def __getitem__(self, index):
+        return _Device(self._serials[index])
+
+    def contains(self, device):
+        """By its USB address, which changes with the kind of port."""
+        state = _state(device.serial)
+        return device.serial in self._serials and state is not None and state.get("usb", "3.2") == device.usb
+
+
 class context:
     def query_devices(self):
-        serials = sorted(path.stem for path in Path(os.environ["FAKE_L515S"]).glob("*.json"))
-        return [_Device(serial) for serial in serials] if __version__ == "2.54.2" else []
+        global listings
+        listings += 1
+        return _DeviceList()
 
 
 def pipeline_wrapper(pipeline):
@@ -92,7 +118,10 @@ class config:
         self.streams.append(profile)
 
     def resolve(self, pipeline):
-        self.device = _Device(self.serial)
+        """It opens one camera after another until the serial fits."""
+        self.device = next((device for device in _DeviceList() if device.serial == self.serial), None)
+        if self.device is None:
+            raise RuntimeError("No device connected")
         return SimpleNamespace(get_device=lambda: self.device)
 
 
@@ -104,7 +133,9 @@ class _Frame:
             device_ms,
             time.time() * 1000,
         )
-        lens = SimpleNamespace(fx=135.6, fy=135.5, ppx=95.9, ppy=56.8, coeffs=[0.15, -0.5, 0.0, 0.0, 0.43])
+        lens = SimpleNamespace(
+            fx=135.6, fy=135.5, ppx=95.9, ppy=56.8, model="brown_conrady", coeffs=[0.15, -0.5, 0.0, 0.0, 0.43]
+        )
         video = SimpleNamespace(get_intrinsics=lambda: lens)
         self.profile = SimpleNamespace(format=lambda: "bgr8", as_video_stream_profile=lambda: video)
 
