@@ -12,6 +12,7 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.frame_messages import header, image_message, view_message
+from steel_inventory.simulation.arm_controller import Point
 from steel_inventory.simulation.world import World
 from steel_inventory.srv import Grab, Peek, SetLevel, Simulate
 
@@ -46,10 +47,13 @@ class SimulatorNode(InventoryNode):
         if topic:
             self._signals.append((self.create_publisher(kind, topic, 10), reading))
 
-    def _tick(self) -> None:
+    def _catch_up(self) -> None:
         now = time.monotonic()
         self._world.advance(now - self._ticked)
         self._ticked = now
+
+    def _tick(self) -> None:
+        self._catch_up()
         for publisher, reading in self._signals:
             if (message := reading()) is not None:
                 publisher.publish(message)
@@ -58,15 +62,21 @@ class SimulatorNode(InventoryNode):
         if "joint_states_lost" in self._world.faults:
             return None
         return JointState(
-            header=header(time.time_ns()), name=[self.rig.arm.joint], position=[self._world.arm_position]
+            header=header(time.time_ns()), name=[self.rig.arm.joint], position=[self._world.arm.position]
         )
 
     def _on_trajectory(self, trajectory: Any) -> None:
-        if list(trajectory.joint_names) == [self.rig.arm.joint] and trajectory.points:
-            goal = trajectory.points[-1]
-            self._world.command_arm(
-                goal.positions[0], goal.time_from_start.sec + goal.time_from_start.nanosec / 1e9
+        points = [
+            Point(
+                seconds=point.time_from_start.sec + point.time_from_start.nanosec / 1e9,
+                position=point.positions[0],
+                velocity=point.velocities[0] if point.velocities else None,
             )
+            for point in trajectory.points
+            if point.positions
+        ]
+        self._catch_up()
+        self._world.arm.command(trajectory.joint_names, points)
 
     def _change(self, request: Any, response: Any) -> None:
         if request.belt_items and self.rig.kind != "gateway":

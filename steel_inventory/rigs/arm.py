@@ -5,9 +5,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.files import write_whole
@@ -18,14 +20,32 @@ from steel_inventory.rigs.setup.geometry import Axis
 
 _POLL_SEC = 0.02
 _FOUND_OUT = "the arm was found out with no sweep running"
+_MAX_TRAVEL_M = 10.0
+# The controller runs a cubic from the arm's present state to a point with zero velocity.
+_PEAK_OVER_MEAN_SPEED = 1.5
+_BRAKE_SEC = 0.5
+_LATENCY_SEC = 0.2  # allowed for a joint state's way here and a command's way back
+_STILL_SEC = 0.2
+
+
+def _in_metres(position: float) -> float:
+    if abs(position) > _MAX_TRAVEL_M:
+        raise ValueError(f"{position:g} looks like millimetres; give metres, such as {position / 1000:g}")
+    return position
+
+
+def _all_in_metres(positions: tuple[float, ...]) -> tuple[float, ...]:
+    return tuple(map(_in_metres, positions))
 
 
 class ArmSettings(StrictModel):
     joint: str = "arm_slide"
     axis: Axis = (1.0, 0.0, 0.0)  # along which the slide carries the head
-    stowed_m: float = 0.0
-    stops_m: tuple[float, ...] = Field(default=(0.3, 0.45, 0.6, 0.75, 0.9, 1.05, 1.2), min_length=1)
-    speed_m_per_sec: float = Field(default=0.25, gt=0)
+    stowed_m: Annotated[float, AfterValidator(_in_metres)] = 0.0
+    stops_m: Annotated[tuple[float, ...], AfterValidator(_all_in_metres)] = Field(
+        default=(0.3, 0.45, 0.6, 0.75, 0.9, 1.05, 1.2), min_length=1
+    )
+    speed_m_per_sec: float = Field(default=0.25, gt=0, le=5)  # the peak of a move
     tolerance_m: float = Field(default=0.005, gt=0)
     settle_sec: float = Field(default=0.2, ge=0, le=10)  # at rest before a picture is taken
     stall_sec: float = Field(default=1.5, gt=0, le=30)  # without getting nearer
@@ -50,6 +70,27 @@ class Interrupted(Exception):
         self.reason = reason
 
 
+@dataclass(frozen=True)
+class _Move:
+    """What the controller makes of a command to an arm at rest. Moments are on the steady clock."""
+
+    origin: float
+    target: float
+    start: float
+    seconds: float
+
+    def position_at(self, moment: float) -> float:
+        share = self._share(moment)
+        return self.origin + (self.target - self.origin) * share**2 * (3 - 2 * share)
+
+    def velocity_at(self, moment: float) -> float:
+        share = self._share(moment)
+        return (self.target - self.origin) * 6 * share * (1 - share) / self.seconds
+
+    def _share(self, moment: float) -> float:
+        return min(max((moment - self.start) / self.seconds, 0.0), 1.0)
+
+
 class Arm:
     """Signals arrive on one thread through the `on_…` methods; another moves the arm."""
 
@@ -57,6 +98,7 @@ class Arm:
         """`send` commands a position in metres, to be reached in so many seconds."""
         self.settings, self._send = settings, send
         self._position, self._position_at = math.nan, -math.inf
+        self._still_at, self._still_since = math.nan, math.inf
         self._parked_at = -math.inf
         self._emergency = False
         self._in_use = threading.Lock()
@@ -68,6 +110,8 @@ class Arm:
     def on_position(self, position: float) -> None:
         if math.isfinite(position):
             self._position, self._position_at = position, time.monotonic()
+            if not self._is_at(self._still_at):
+                self._still_at, self._still_since = position, self._position_at
             if not self._in_use.locked() and not self._is_at(self.settings.stowed_m):
                 self._lock(_FOUND_OUT)
 
@@ -89,6 +133,14 @@ class Arm:
             return "no fresh joint state"
         return "" if self._is_at(self.settings.stowed_m) else f"the arm is out. {self.locked}"
 
+    def why_not_ready(self) -> str:
+        """Nothing if a sweep could move it, once the AGV is parked."""
+        if self.locked:
+            return f"{self.locked}; look at the arm, then call the reset service"
+        return (
+            "" if self._is_fresh(self._position_at) else f"there is no fresh state of {self.settings.joint}"
+        )
+
     @contextmanager
     def extended(self) -> Iterator[None]:
         """Permission to move. On leaving, for any reason, the arm retracts unless it is locked."""
@@ -103,16 +155,23 @@ class Arm:
                 yield
             finally:
                 if not self.locked:
-                    self._move(self.settings.stowed_m, check=lambda: None)
+                    self._retract()
 
     def move_to(self, position: float, why_stop: Callable[[], Reason | None]) -> None:
-        """Return once the arm rests there, or raise `Interrupted` as soon as there is a reason to."""
+        """Return once the arm rests there. Given a reason to stop, brake and raise `Interrupted`."""
 
         def check() -> None:
             if reason := why_stop() or self.why_not_parked():
                 raise Interrupted(reason)
 
-        self._move(position, check)
+        self._refuse_to_move_blind_or_locked()
+        check()
+        move = self._start(position)
+        try:
+            self._follow(move, check)
+        except Interrupted:
+            self._brake(move)
+            raise
 
     def why_not_parked(self) -> Reason | None:
         parked = self._is_fresh(self._parked_at) and not self._left_its_place
@@ -135,7 +194,7 @@ class Arm:
                 raise DeviceError(f"there is no fresh state of {self.settings.joint}")
             self._lock_file.unlink(missing_ok=True)
             self.locked = ""
-            self._move(self.settings.stowed_m, check=lambda: None)
+            self._retract()
 
     @contextmanager
     def _claimed(self) -> Iterator[None]:
@@ -155,31 +214,78 @@ class Arm:
                 raise DeviceError(f"the arm stays in: there is no fresh {silent}")
             time.sleep(_POLL_SEC)
 
-    def _move(self, target: float, check: Callable[[], None]) -> None:
-        self._lock_if_blind()
-        self._refuse_if_locked()
-        check()
-        settings, start = self.settings, time.monotonic()
-        nearest = abs(target - self._position)
-        travel_sec = max(nearest / settings.speed_m_per_sec, 0.1)
-        self._send(target, travel_sec)
-        progressed, resting_since = start, math.inf
-        while self._position_at - resting_since < settings.settle_sec:
+    def _retract(self) -> None:
+        self._wait_until_still()
+        self._follow(self._start(self.settings.stowed_m))
+
+    def _wait_until_still(self) -> None:
+        """Turned back while it moves, the arm would first swing far out on the controller's long cubic."""
+        settings = self.settings
+        farthest_m = max(abs(stop - settings.stowed_m) for stop in settings.stops_m)
+        deadline = time.monotonic() + self._seconds_for(farthest_m) + settings.stall_sec + _STILL_SEC
+        self._refuse_to_move_blind_or_locked()
+        while self._position_at - self._still_since < _STILL_SEC:
             time.sleep(_POLL_SEC)
-            now, distance = time.monotonic(), abs(target - self._position)
-            resting_since = min(resting_since, self._position_at) if self._is_at(target) else math.inf
-            if distance < nearest - settings.tolerance_m or self._is_at(target):
-                nearest, progressed = distance, now
-            overdue = now - start > 3 * travel_sec + settings.stall_sec + settings.settle_sec
+            if self._position_at > deadline:
+                self._lock("the arm does not come to rest")
+            self._refuse_to_move_blind_or_locked()
+
+    def _seconds_for(self, distance_m: float) -> float:
+        return max(_PEAK_OVER_MEAN_SPEED * distance_m / self.settings.speed_m_per_sec, 0.1)
+
+    def _start(self, target: float) -> _Move:
+        origin, seconds = self._position, self._seconds_for(abs(target - self._position))
+        self._send(target, seconds)
+        return _Move(origin, target, time.monotonic(), seconds)
+
+    def _brake(self, move: _Move) -> None:
+        """Slow down evenly. Near the move's target the move itself does, and braking might carry it past."""
+        position, now = self._position, time.monotonic()
+        age_sec = now - self._position_at
+        seconds = _BRAKE_SEC + 2 * age_sec
+        reach_m = self.settings.speed_m_per_sec * (age_sec + _LATENCY_SEC + seconds / 2)
+        if abs(move.target - position) > reach_m:
+            move = _Move(position, position + move.velocity_at(now) * seconds / 2, now, seconds)
+            self._send(move.target, seconds)
+        self._follow(move)
+
+    def _follow(self, move: _Move, check: Callable[[], None] = lambda: None) -> None:
+        """Return once the move is over and the arm has settled at its target."""
+        settings, end = self.settings, move.start + move.seconds
+        nearest, progressed, resting_since = abs(move.target - self._position), time.monotonic(), math.inf
+        while self._position_at < max(end, resting_since + settings.settle_sec):
+            time.sleep(_POLL_SEC)
+            reported, distance = self._position_at, abs(move.target - self._position)
+            resting_since = min(resting_since, reported) if self._is_at(move.target) else math.inf
+            if distance < nearest - settings.tolerance_m:
+                nearest, progressed = distance, reported
+            # A slow move begins and ends by creeping, which is no stall while the arm keeps up with it.
+            lag_m = distance - abs(move.target - move.position_at(reported))
+            if lag_m <= settings.tolerance_m:
+                progressed = max(progressed, reported)
+            overdue = reported - end > 2 * move.seconds + settings.stall_sec + settings.settle_sec
             self._lock_if_blind()
-            if now - progressed > settings.stall_sec or overdue:
-                self._lock(f"the arm stalled at {self._position:.3f} m on its way to {target:g} m")
+            if reported - progressed > settings.stall_sec or overdue:
+                self._lock(self._stall_of(move))
             if self.locked:
                 # Otherwise the controller would push on, or resume when the emergency stop is released.
                 # It may have run on since its last report, so it gets time to come back gently.
                 self._send(self._position, 0.1 + 2 * (time.monotonic() - self._position_at))
                 self._refuse_if_locked()
             check()
+
+    def _stall_of(self, move: _Move) -> str:
+        stall = f"the arm stalled at {self._position:.3f} m on its way to {move.target:g} m"
+        if not self._is_at(move.origin) or not self._is_at(self.settings.stowed_m):
+            return stall
+        return (
+            f"{stall} (it never started: check that its controller is active and, if that has other joints "
+            f"than {self.settings.joint}, that it has allow_partial_joints_goal: true)"
+        )
+
+    def _refuse_to_move_blind_or_locked(self) -> None:
+        self._lock_if_blind()
+        self._refuse_if_locked()
 
     def _lock_if_blind(self) -> None:
         if not self._is_fresh(self._position_at):
@@ -193,7 +299,7 @@ class Arm:
 
     def _refuse_if_locked(self) -> None:
         if self.locked:
-            raise DeviceError(f"{self.locked}; look at the arm, then call the reset service")
+            raise DeviceError(self.why_not_ready())
 
     def _is_fresh(self, moment: float) -> bool:
         return time.monotonic() - moment <= self.settings.fresh_sec

@@ -36,6 +36,8 @@ def sweep(
                     arm.confirm_stayed_at(position)
                     progress(done, survey.views_accepted)
                     if survey.failures:
+                        if cause := why_stop():  # at Ctrl-C the cameras stop too, which is no fault of theirs
+                            survey.failures.insert(0, cause)
                         survey.failures.append(RigReason.ENDED_EARLY(done=done, stops=len(plan)))
                         break
             except Interrupted as interruption:

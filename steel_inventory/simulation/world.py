@@ -11,6 +11,7 @@ from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.lens import l515_lens
 from steel_inventory.rigs.setup.file import Rig
+from steel_inventory.simulation.arm_controller import ArmController
 from steel_inventory.simulation.belt import Belt
 from steel_inventory.simulation.pictures import exposed, measured, places, rendered
 
@@ -27,10 +28,9 @@ class World:
         self._noise = {camera.name: np.random.default_rng(index) for index, camera in enumerate(rig.cameras)}
         self._place = next(iter(places().values()))
         self._level = 0.0
-        self._target, self._speed = rig.arm.stowed_m, 0.0
         self._steps_by_hand: dict[str, int] = {}
         self.faults: set[str] = set()
-        self.arm_position = rig.arm.stowed_m
+        self.arm = ArmController(rig.arm.joint, rig.arm.stowed_m)
         self.belt = Belt()
 
     def go_to(self, location: str) -> None:
@@ -54,14 +54,9 @@ class World:
             raise DeviceError("light: the simulated controller does not answer")
         self._level = level
 
-    def command_arm(self, target: float, seconds: float) -> None:
-        self._target, self._speed = target, abs(target - self.arm_position) / max(seconds, 1e-3)
-
     def advance(self, seconds: float) -> None:
         self.belt.advance(seconds)
-        if not self.faults & {"arm_stalled", "emergency_stop"}:
-            step = self._speed * seconds
-            self.arm_position += min(max(self._target - self.arm_position, -step), step)
+        self.arm.advance(seconds, jammed=bool(self.faults & {"arm_stalled", "emergency_stop"}))
 
     def expose(self, camera: str) -> Frame:
         color, depth = self._in_front_of(camera)
@@ -98,7 +93,7 @@ class World:
         if name not in down:
             return "forward"
         if self._rig.kind == "agv":
-            stop = int(np.abs(np.array(self._rig.arm.stops_m) - self.arm_position).argmin())
+            stop = int(np.abs(np.array(self._rig.arm.stops_m) - self.arm.position).argmin())
         else:
             stop = self._steps_by_hand.get(name, 0)  # nobody moves a simulated frame, so each picture does
         return f"down{down.index(name) % _RENDERED_CAMERAS}_stop{stop % _RENDERED_STOPS}"
