@@ -1,6 +1,6 @@
-# An AGV whose arm carries five L515s. Copy this file, fill in the serial numbers, the light, the mounts and
-# the arm, then run `steel-inventory doctor` on it. Settings are shown at their defaults unless marked "set".
-# Paths are relative to this file. docs/rig-file.md lists every setting.
+# An AGV whose arm carries five L515s. Copy this file, fill in the serial numbers, the light, the mounts, the
+# location and the arm, then run `steel-inventory doctor` on it. Settings are shown at their defaults unless
+# marked "set". Paths are relative to this file. docs/rig-file.md lists every setting.
 
 kind: agv
 name: agv_1  # set: each rig needs its own
@@ -33,6 +33,11 @@ cameras:
     source: {type: l515, serial: f0000004, external_trigger: true}
     mount: {parent_frame: arm_head, xyz_m: [0, -0.33, 0], rpy_rad: [0, 1.5708, 0]}
 
+location:  # set: the middle of the shelf, seen from where arm_head is with the slide at 0
+  xyz_m: [0.75, 0, -1.1]
+  rpy_rad: [0, 0, 0]
+  size_m: [1.3, 1.1, 0.7]
+
 light:
   dimmer:  # set; or {type: gardasoft, port: /dev/ttyUSB0, channel: 1}
     type: pwm
@@ -63,9 +68,10 @@ classifier:
 
 arm:
   joint: arm_slide
+  axis: [1, 0, 0]  # along which the slide carries arm_head
   stowed_m: 0
   stops_m: [0.3, 0.45, 0.6, 0.75, 0.9, 1.05, 1.2]
-  speed_m_per_sec: 0.25
+  speed_m_per_sec: 0.25  # the peak
   trajectory_topic: arm_controller/joint_trajectory
   joint_states_topic: joint_states
   parked_topic: agv/parked  # std_msgs/Bool, five times a second or more

@@ -6,7 +6,11 @@ name: gate_1  # also the location of its passages
 cameras:
   - name: top  # the belt must run along the picture's width
     source: {type: l515, serial: f0000006}
-    mount: {parent_frame: gateway, xyz_m: [0, 0, 0.9], rpy_rad: [0, 1.5708, 0]}
+    mount: {parent_frame: gateway, xyz_m: [0, 0, 1.1], rpy_rad: [0, 1.5708, 0]}
+
+location:  # the belt under the camera
+  xyz_m: [0, 0, 0]
+  size_m: [1.3, 1.1, 0.7]
 
 light:
   dimmer: {type: gardasoft, port: /dev/ttyUSB0, channel: 1}

@@ -21,6 +21,10 @@ cameras:
     source: {type: l515, serial: f0000004, external_trigger: true}
     mount: {parent_frame: frame, xyz_m: [0, -0.33, 0], rpy_rad: [0, 1.5708, 0]}
 
+location:  # the middle of the shelf, seen from the frame at its first stop
+  xyz_m: [0.45, 0, -1.1]
+  size_m: [1.3, 1.1, 0.7]
+
 light:
   dimmer: {type: pwm, chip: /sys/class/pwm/pwmchip0, channel: 0}
 
@@ -30,3 +34,4 @@ counting:
 
 manual_rig:
   stops: 7
+  step_m: 0.15

@@ -6,4 +6,4 @@ from steel_inventory.nodes.launching import rig_launch
 
 
 def generate_launch_description() -> LaunchDescription:
-    return rig_launch(None, "sim_agv.yaml")
+    return rig_launch("sim", "sim_agv.yaml")

@@ -10,7 +10,7 @@ if [[ -n ${ROS_DISTRO:-} && ${AMENT_PREFIX_PATH:-} != *"$VENV"* ]] && "$PYTHON" 
     SOURCED_ROS=$ROS_DISTRO
     VENV=$ROOT/.venv-$ROS_DISTRO
     VENV_OPTIONS=(--system-site-packages)
-    PIP_LIMITS=('numpy<2' 'opencv-python-headless<4.12')  # what ROS's own binaries were built against
+    PIP_LIMITS=(--constraint "$ROOT/scripts/ros-constraints.txt")
 fi
 
 missing() {
@@ -83,6 +83,7 @@ use_ros() {
     # The checkout comes first, so that edits need no rebuild.
     export PYTHONPATH=$ROOT:$PYTHONPATH
     export ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST FASTRTPS_DEFAULT_PROFILES_FILE=$ROOT/config/fastdds_localhost.xml
+    export CYCLONEDDS_URI=file://$ROOT/config/cyclonedds.xml
     unset ROS_STATIC_PEERS ROS_DISCOVERY_SERVER
     if [[ $SOURCED_ROS == humble ]]; then export ROS_LOCALHOST_ONLY=1; fi
 }
@@ -100,5 +101,5 @@ install_ros_wheels() {
 build_package() (
     mkdir -p "$VENV/colcon" && cd "$VENV/colcon" && rm -rf src && mkdir -p src/steel_inventory &&
         cp -rp "$ROOT"/{package.xml,CMakeLists.txt,interfaces,launch,config,rviz,scripts,steel_inventory} src/steel_inventory &&
-        colcon build --base-paths src
+        colcon build --base-paths src --cmake-args -DBUILD_TESTING=OFF "-DSTEEL_INVENTORY_PYTHON=$VENV/bin/python"
 )

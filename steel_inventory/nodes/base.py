@@ -20,6 +20,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.validation import ModelType, validated
+from steel_inventory.nodes.shared_memory import remove_abandoned_segments
 from steel_inventory.rigs.setup.file import read_rig
 
 _ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
@@ -103,6 +104,7 @@ class InventoryNode(Node):
 def run(create: Callable[[], InventoryNode]) -> None:
     # glibc gives each thread a heap, and each heap would keep room for the most frames that it ever held.
     _LIBC.mallopt(_M_ARENA_MAX, 1)
+    remove_abandoned_segments()
     # rclpy's own handler ends publishing at once, so nothing could retract an arm or switch off a light.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
@@ -131,6 +133,7 @@ def run(create: Callable[[], InventoryNode]) -> None:
         spinner.start()
     node.work_until_stopped()
     node.guarded(node.make_safe)
+    remove_abandoned_segments()
 
     # Fast DDS now and then hangs for good in teardown.
     watchdog = threading.Timer(_TEARDOWN_SEC, os._exit, [node.exit_status])

@@ -14,8 +14,9 @@ from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.diagnostics import publish_diagnostics
 from steel_inventory.nodes.frame_messages import header, image_message, view_message
 from steel_inventory.nodes.ros_sources import SimulatedCamera, TopicCamera
-from steel_inventory.nodes.transforms import publish_transforms
-from steel_inventory.rigs.setup.cameras import CameraSettings, TopicSource
+from steel_inventory.nodes.transforms import publish_fixed_joints
+from steel_inventory.rigs.setup.cameras import BagSource, CameraSettings, TopicSource
+from steel_inventory.rigs.setup.description import RigDescription
 from steel_inventory.rigs.setup.sources import open_camera
 from steel_inventory.srv import Grab, Peek
 
@@ -41,13 +42,17 @@ class CameraNode(InventoryNode):
             if isinstance(source, TopicSource)
             else SimulatedCamera(self, name, timeout_sec)
         )
+        if isinstance(source, BagSource) and (health := self._camera.health()).level == "warning":
+            self.get_logger().warning(health.message)
         self._last_grab: dict[str, object] = {}
         serve(self, Grab, "~/grab", self._grab)
         serve(self, Peek, "~/peek", self._peek)
         publish_diagnostics(
             self, source.serial if isinstance(source, L515Settings) else source.type, self._health
         )
-        publish_transforms(self, settings)
+        description = RigDescription(self.rig, self.get_namespace())
+        self._frame_id = description.frame(settings.optical_frame)
+        publish_fixed_joints(self, description.camera_joints(settings))
 
     def make_safe(self) -> None:
         self._camera.close()
@@ -60,10 +65,10 @@ class CameraNode(InventoryNode):
             self._last_grab = {
                 "valid depth in the last grab": round(np.count_nonzero(frame.depth) / frame.depth.size, 2)
             }
-        response.view = view_message(frame)
+        response.view = view_message(replace(frame, frame_id=self._frame_id))
 
     def _peek(self, _: Any, response: Any) -> None:
-        response.depth = image_message(self._camera.peek(), header(time.time_ns()))
+        response.depth = image_message(self._camera.peek(), header(time.time_ns(), self._frame_id))
 
     def _health(self) -> Health:
         health = self._camera.health()

@@ -1,11 +1,15 @@
-"""What the launch files share."""
+"""What the launch files share.
 
+`ros2 launch` runs under ROS's own Python, which has none of this package's libraries. So this module imports
+nothing else of the package, and asks the `launch_plan` executable, which has them, what to start.
+"""
+
+import json
 import os
-from collections.abc import Callable
-from pathlib import Path
+import subprocess
 from typing import Any
 
-from ament_index_python.packages import get_package_share_path
+from ament_index_python.packages import get_package_prefix, get_package_share_path
 from launch import LaunchDescription
 from launch.actions import (
     DeclareLaunchArgument,
@@ -17,55 +21,26 @@ from launch.actions import (
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
-from steel_inventory.domain.errors import InputError
-from steel_inventory.rigs.setup.file import read_rig
-from steel_inventory.rigs.setup.graph import NodeSpec, recorded_topics, replay_nodes, rig_nodes
-
 _PACKAGE = "steel_inventory"
 _RETRACT_SEC = "60"  # launch's own 5 s would kill the sweep with the arm half out
 
-Values = dict[str, str]
 
-
-def rig_launch(kind: str | None, default_file: str) -> Any:
-    """A rig whose dead nodes respawn. Without a `kind`, any simulated rig."""
-
-    def actions(values: Values) -> list[Any]:
-        rig_file = Path(values["rig_file"]).expanduser()
-        nodes, rig = rig_nodes(rig_file, kind, _path(values["data_folder"])), read_rig(rig_file)
-        if kind is None and not rig.is_simulated:
-            raise InputError(f"{rig_file} has no simulated cameras")
-        if rig.is_simulated and not values["namespace"].strip("/"):
-            values["namespace"] = "sim"  # on a real rig's topics, the simulation would drive the real arm
-        # A node that would refuse its model for ever must stop the launch, not respawn.
-        rig.classifier.load()
-        rig.counter.load()
-        started = [_node(spec, values, respawn=True, respawn_delay=1.0) for spec in nodes]
-        return started + _recorder(recorded_topics(rig_file), values)
-
-    shipped = get_package_share_path(_PACKAGE) / "config" / default_file
-    return _description(
-        actions,
-        DeclareLaunchArgument("rig_file", default_value=str(shipped), description="The rig's YAML file"),
+def rig_launch(name: str, default_file: str) -> Any:
+    """A rig whose dead nodes respawn. `name` is its kind, or `sim` for any simulated rig."""
+    arguments = [
+        DeclareLaunchArgument(
+            "rig_file", default_value=_shared("config", default_file), description="The rig's YAML file"
+        ),
         DeclareLaunchArgument(
             "data_folder", default_value="", description="For the ledger, instead of the file's"
         ),
-    )
+    ]
+    return _description(name, arguments, respawn=True, respawn_delay=1.0)
 
 
 def replay_launch() -> Any:
     """It ends with the first node that does: the replay after its last frame, or one that failed."""
-
-    def actions(values: Values) -> list[Any]:
-        source = {"type": "bag", "path": str(Path(values["bag"]).expanduser().absolute())}
-        nodes = replay_nodes(source, _path(values["rig_file"]), _path(values["out"]))
-        return [
-            *(_node(spec, values, on_exit=_end_launch) for spec in nodes),
-            *_recorder(["inspections"], values),
-        ]
-
-    return _description(
-        actions,
+    arguments = [
         DeclareLaunchArgument("bag", description="A bag folder, or a .db3 or .mcap file"),
         DeclareLaunchArgument(
             "rig_file", default_value="", description="For gate limits, weights and models"
@@ -73,75 +48,76 @@ def replay_launch() -> Any:
         DeclareLaunchArgument(
             "out", default_value="", description="A folder for results and marked pictures"
         ),
-    )
+    ]
+    return _description("replay", arguments, on_exit=_end_launch)
 
 
-def _description(actions_for: Callable[[Values], list[Any]], *arguments: Any) -> Any:
-    def actions(context: Any) -> list[Any]:
-        values = context.launch_configurations
-        return [*_transport_profile(), *actions_for(values), *_rviz(values)]
+def _description(name: str, own_arguments: list[Any], **node_options: Any) -> Any:
+    arguments = [
+        *own_arguments,
+        DeclareLaunchArgument("namespace", default_value="", description="For every node, topic and frame"),
+        _switch("rviz", "Open RViz"),
+        _switch("use_sim_time", "For `ros2 bag play --clock`"),
+        DeclareLaunchArgument("record", default_value="", description="A new bag folder to record into"),
+    ]
 
-    return LaunchDescription(
-        [
-            *arguments,
-            DeclareLaunchArgument("namespace", default_value="", description="For every node and topic"),
-            DeclareLaunchArgument(
-                "rviz", default_value="false", choices=["true", "false"], description="Open RViz"
-            ),
-            DeclareLaunchArgument(
-                "use_sim_time",
-                default_value="false",
-                choices=["true", "false"],
-                description="For `ros2 bag play --clock`",
-            ),
-            DeclareLaunchArgument("record", default_value="", description="A new bag folder to record into"),
-            OpaqueFunction(function=actions),
+    def start(context: Any) -> list[Any]:
+        values = {argument.name: context.launch_configurations[argument.name] for argument in arguments}
+        plan = _plan(name, values)
+        clock = {"use_sim_time": True} if values["use_sim_time"] == "true" else {}
+        actions = [
+            *_middleware_settings(),
+            *(_node(node, plan["namespace"], clock, node_options) for node in plan["nodes"]),
         ]
+        if plan["record"]:
+            command = ["ros2", "bag", "record", "--output", plan["record"], *plan["recorded_topics"]]
+            actions.append(ExecuteProcess(cmd=command, output="screen"))
+        if values["rviz"] == "true":
+            options = ["-d", _shared("rviz", "steel_inventory.rviz"), "-f", plan["fixed_frame"]]
+            actions.append(
+                Node(package="rviz2", executable="rviz2", namespace=plan["namespace"], arguments=options)
+            )
+        return actions
+
+    return LaunchDescription([*arguments, OpaqueFunction(function=start)])
+
+
+def _switch(name: str, description: str) -> Any:
+    return DeclareLaunchArgument(
+        name, default_value="false", choices=["true", "false"], description=description
     )
 
 
-def _path(text: str) -> Path | None:
-    return Path(text).expanduser() if text else None
+def _shared(folder: str, name: str) -> str:
+    return str(get_package_share_path(_PACKAGE) / folder / name)
 
 
-def _node(spec: NodeSpec, values: Values, **options: Any) -> Any:
+def _plan(name: str, values: dict[str, str]) -> Any:
+    planner = os.path.join(get_package_prefix(_PACKAGE), "lib", _PACKAGE, "launch_plan")
+    answer = subprocess.run(
+        [planner, name, json.dumps(values)], capture_output=True, text=True, errors="replace"
+    )
+    if answer.returncode:
+        raise RuntimeError(answer.stderr.strip() or f"{planner} ended with status {answer.returncode}")
+    return json.loads(answer.stdout)
+
+
+def _node(planned: dict[str, Any], namespace: str, clock: dict[str, bool], options: dict[str, Any]) -> Any:
     # Without a type, launch would read a path such as 2027 as a number.
-    parameters = {
-        k: ParameterValue(v, value_type=str) if isinstance(v, str) else v for k, v in spec.parameters.items()
+    parameters = clock | {
+        key: ParameterValue(value, value_type=str) if isinstance(value, str) else value
+        for key, value in planned["parameters"].items()
     }
-    if values["use_sim_time"] == "true":
-        parameters["use_sim_time"] = True
     return Node(
         package=_PACKAGE,
-        executable=spec.executable,
-        name=spec.name,
-        namespace=values["namespace"],
+        executable=planned["executable"],
+        name=planned["name"],
+        namespace=namespace,
         parameters=[parameters] if parameters else [],
         output="screen",
         sigterm_timeout=_RETRACT_SEC,
         **options,
     )
-
-
-def _rviz(values: Values) -> list[Any]:
-    if values["rviz"] != "true":
-        return []
-    config = get_package_share_path(_PACKAGE) / "rviz" / "steel_inventory.rviz"
-    return [
-        Node(
-            package="rviz2", executable="rviz2", namespace=values["namespace"], arguments=["-d", str(config)]
-        )
-    ]
-
-
-def _recorder(topics: list[str], values: Values) -> list[Any]:
-    if (bag := _path(values["record"])) is None:
-        return []
-    if bag.exists():
-        raise InputError(f"{bag} exists; record into a new folder")
-    prefix = f"/{values['namespace'].strip('/')}".rstrip("/")
-    names = [topic if topic.startswith("/") else f"{prefix}/{topic}" for topic in topics]
-    return [ExecuteProcess(cmd=["ros2", "bag", "record", "--output", str(bag), *names], output="screen")]
 
 
 def _end_launch(event: Any, context: Any) -> Any:
@@ -150,13 +126,16 @@ def _end_launch(event: Any, context: Any) -> Any:
     return None if context.is_shutdown else Shutdown(reason=f"{event.process_name} has finished")
 
 
-def _transport_profile() -> list[Any]:
-    if "FASTRTPS_DEFAULT_PROFILES_FILE" in os.environ:
-        return []
+def _middleware_settings() -> list[Any]:
     # A profile's transports override ROS's localhost setting, so that setting chooses the profile.
     local = os.environ.get("ROS_LOCALHOST_ONLY") == "1"
     local |= os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
-    profile = (
-        get_package_share_path(_PACKAGE) / "config" / ("fastdds_localhost.xml" if local else "fastdds.xml")
-    )
-    return [SetEnvironmentVariable("FASTRTPS_DEFAULT_PROFILES_FILE", str(profile))]
+    profile = _shared("config", "fastdds_localhost.xml" if local else "fastdds.xml")
+    # Cyclone reads its list in order, so the site's own settings win.
+    cyclone = [f"file://{_shared('config', 'cyclonedds.xml')}", os.environ.get("CYCLONEDDS_URI", "")]
+    return [
+        SetEnvironmentVariable(
+            "FASTRTPS_DEFAULT_PROFILES_FILE", os.environ.get("FASTRTPS_DEFAULT_PROFILES_FILE", profile)
+        ),
+        SetEnvironmentVariable("CYCLONEDDS_URI", ",".join(filter(None, cyclone))),
+    ]

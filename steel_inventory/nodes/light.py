@@ -18,6 +18,7 @@ from steel_inventory.rigs.setup.light import LightSettings
 from steel_inventory.srv import SetLevel
 
 _CHECK_EVERY_SEC = 5.0
+_REMEMBER_FAULT_SEC = 60.0  # a controller reports each fault only once
 
 
 class LightNode(InventoryNode):
@@ -31,7 +32,12 @@ class LightNode(InventoryNode):
         if isinstance(dimmer, Dimmer):
             self._cleanup.enter_context(switched_off_afterwards(dimmer))
         self._lock = threading.RLock()
-        self._level, self._commanded, self._health = 0.0, -math.inf, Health("warning", "starting")
+        self._level, self._commanded, self._health = (
+            0.0,
+            -math.inf,
+            Health("warning", "starting", starting=True),
+        )
+        self._last_fault = (-math.inf, "")
         serve(self, SetLevel, "~/set_level", self._on_request)
         publish_diagnostics(self, dimmer.type, lambda: self._health)
         self.in_background(self._keep_watch)
@@ -64,8 +70,14 @@ class LightNode(InventoryNode):
             self._light.set_level(level)
         except DeviceError as error:
             self._health = Health("error", str(error))
+            self._last_fault = time.monotonic(), str(error)
             raise
-        self._health = Health("ok", "on" if level else "off", {"level": round(level, 3)})
+        faulted_at, fault = self._last_fault
+        values: dict[str, object] = {"level": round(level, 3)}
+        if time.monotonic() - faulted_at < _REMEMBER_FAULT_SEC:
+            self._health = Health("warning", f"it answers again, after: {fault}", values)
+        else:
+            self._health = Health("ok", "on" if level else "off", values)
 
 
 if __name__ == "__main__":

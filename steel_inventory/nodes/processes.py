@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from steel_inventory.nodes.shared_memory import remove_abandoned_segments
 from steel_inventory.rigs.setup.graph import NodeSpec
 
 _STOP_SEC = 30.0
@@ -54,4 +55,5 @@ class NodeProcesses:
                 process.wait(max(0, deadline - time.monotonic()))
             process.kill()
             process.wait()
+        remove_abandoned_segments()
         self._folder.cleanup()

@@ -10,7 +10,10 @@ from steel_inventory.nodes.calls import wait_until_offered
 from steel_inventory.nodes.clients import CameraClient, ClassifierClient, CounterClient, LightClient
 from steel_inventory.nodes.diagnostics import publish_diagnostics
 from steel_inventory.nodes.outputs import Outputs
+from steel_inventory.nodes.readiness import Readiness
+from steel_inventory.nodes.transforms import publish_description
 from steel_inventory.rigs.inspector import Inspector
+from steel_inventory.rigs.setup.description import RigDescription
 from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, Rig
 from steel_inventory.rigs.station import Station
 from steel_inventory.services.ledger_store import LedgerStore
@@ -60,6 +63,8 @@ class RigNode(InventoryNode):
         )
         self._devices = [client.call for client in (*self.cameras.values(), light) if client]
         self._models = [classifier.call, counter.call]
+        self.readiness = Readiness(self, self._devices, self._models)
+        publish_description(self, RigDescription(rig, self.get_namespace()))
         try:
             for inspection in store.close_interrupted():
                 self._announce(inspection)

@@ -48,7 +48,7 @@ class SimulatedCamera(CameraSource):
         return (
             Health("ok", "simulated")
             if self._lens.call.is_ready()
-            else Health("warning", "no simulator runs")
+            else Health("warning", "no simulator runs", starting=True)
         )
 
     def _newest_depth(self) -> Depth:

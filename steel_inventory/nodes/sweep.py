@@ -28,11 +28,15 @@ _GOAL_START_SEC = 5.0
 class SweepNode(RigNode):
     def __init__(self) -> None:
         super().__init__("sweep", kind="agv")
-        self._arm = connect_arm(self, self.rig.arm)
+        self._arm = connect_arm(self, self.rig.arm, self.readiness)
         self._accepting, self._busy = threading.Lock(), threading.Lock()
         self._promised_until = 0.0
         self._accepted: Inspection | None = None
         self.create_service(Trigger, "~/reset", self._reset, callback_group=MutuallyExclusiveCallbackGroup())
+        self._server: Any = None
+        self.readiness.require(
+            "sweep action", lambda: "" if self._server else "it is offered once the other nodes are up"
+        )
         self.in_background(self._offer_action)
 
     def make_safe(self) -> None:

@@ -1,11 +1,7 @@
-import itertools
-import os
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-
-_DOMAINS = itertools.count(os.getpid())
 
 if not (find_spec("rclpy") and find_spec("steel_inventory.msg")):
 
@@ -16,15 +12,16 @@ if not (find_spec("rclpy") and find_spec("steel_inventory.msg")):
 @pytest.fixture
 def ros(tmp_path, monkeypatch):
     """A DDS domain of the test's own, on this computer only."""
-    from support.ros import Domain
+    from support.ros import Domain, unused_domain_id
 
     monkeypatch.setenv("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     monkeypatch.setenv(
         "FASTRTPS_DEFAULT_PROFILES_FILE", str(Path(__file__).parents[2] / "config/fastdds_localhost.xml")
     )
     monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path))
-    domain = Domain(1 + next(_DOMAINS) % 100, tmp_path / "nodes.log")
-    yield domain
-    domain.close()
+    with unused_domain_id() as domain_id:
+        domain = Domain(domain_id, tmp_path / "nodes.log")
+        yield domain
+        domain.close()
     print(domain.log)
     assert "Traceback" not in domain.log

@@ -3,12 +3,13 @@ import subprocess
 
 import pytest
 from action_msgs.msg import GoalStatus
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import JointState
 
 from steel_inventory.msg import Stowed
 from steel_inventory.rigs.setup.graph import rig_nodes
 from steel_inventory.simulation.pictures import places
-from support.fleet import Fleet, Recorder, simulate
+from support.fleet import Fleet, Recorder, readiness, simulate
 from support.ros import ROOT
 from support.station import stored
 
@@ -48,7 +49,8 @@ def test_a_stock_take_matches_the_truth_and_its_bag_replays_to_the_same_inspecti
 
 
 @pytest.fixture
-def small_rig(tmp_path):
+def endless_rig(tmp_path):
+    """Its sweep goes to and fro until the test ends it, so nothing that the test does can come too late."""
     path = tmp_path / "rig.yaml"
     path.write_text(
         f"""
@@ -56,15 +58,16 @@ def small_rig(tmp_path):
         cameras: [{{name: down, source: {{type: simulated}}}}]
         light: {{dimmer: {{type: simulated}}}}
         gate: {{max_brisque: 45}}
-        arm: {{stops_m: [0.3, 1.2], speed_m_per_sec: 0.5, fresh_sec: 2, stall_sec: 2}}
+        arm: {{stops_m: {[0.3, 1.2] * 200}, speed_m_per_sec: 1.5, fresh_sec: 2, stall_sec: 2}}
         """
     )
     return path
 
 
-def test_goals_cancels_faults_and_restarts(ros, small_rig, tmp_path):
+def test_goals_cancels_faults_and_restarts(ros, endless_rig, tmp_path):
     joints, beats = ros.collect(JointState, "joint_states"), ros.collect(Stowed, "sweep/stowed")
-    nodes = rig_nodes(small_rig)
+    diagnostics = ros.collect(DiagnosticArray, "/diagnostics")
+    nodes = rig_nodes(endless_rig)
     ros.nodes.start(nodes)
     fleet = Fleet(ros)
 
@@ -85,17 +88,14 @@ def test_goals_cancels_faults_and_restarts(ros, small_rig, tmp_path):
     assert not fleet.send(" ").accepted
 
     goal = start_sweep()
-    assert (fleet.feedback[0].stops_done, fleet.feedback[0].stops, fleet.feedback[0].views_accepted) == (
-        1,
-        2,
-        1,
-    )
+    progress = fleet.feedback[0]
+    assert (progress.stops, progress.views_accepted) == (400, progress.stops_done)
+    assert not fleet.send("A-02").accepted
     goal.cancel_goal_async()
     assert (fleet.result(goal).status, arm_is(0)) == (GoalStatus.STATUS_CANCELED, True)
 
     goal = start_sweep()
     simulate(ros, faults=["arm_stalled"])
-    assert not fleet.send("A-02").accepted
     stalled = fleet.result(goal)
     assert (stalled.status, "stalled" in stalled.result.inspection.reasons[0]) == (
         GoalStatus.STATUS_ABORTED,
@@ -103,14 +103,14 @@ def test_goals_cancels_faults_and_restarts(ros, small_rig, tmp_path):
     )
     assert "call the reset service" in fleet.sweep("A-01").reasons[0]
     assert not arm_is(0)
+    assert "call the reset service" in ros.wait_for(lambda: readiness(diagnostics, "waiting for arm"))["arm"]
     assert fleet.reset()
-    ros.wait_for(lambda: beats[-1].stowed)
+    ros.wait_for(lambda: beats[-1].stowed and readiness(diagnostics, "ready"))
 
     start_sweep()
     ros.nodes.running["sweep"].kill()
     ros.nodes.start(nodes[:1])
     ros.wait_for(lambda: "found out" in beats[-1].reason, "the restarted node to find the arm out")
-    ros.wait_for(lambda: arm_is(1.2))
     assert fleet.reset()
 
     fleet = Fleet(ros)
@@ -132,6 +132,7 @@ def test_goals_cancels_faults_and_restarts(ros, small_rig, tmp_path):
         "the rig was stopped",
     ]
     assert all(part in reason for part, reason in zip(expected, reasons, strict=True))
+    assert max(joint.position[0] for joint in joints) <= 1.2001
     out_at = [(j.header.stamp.sec + j.header.stamp.nanosec / 1e9) for j in joints if j.position[0] > 0.02]
     stowed_at = [(b.header.stamp.sec + b.header.stamp.nanosec / 1e9) for b in beats if b.stowed]
     assert stowed_at and min(abs(one - other) for one in out_at for other in stowed_at) > 0.02

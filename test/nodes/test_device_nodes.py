@@ -11,10 +11,12 @@ from steel_inventory.domain.errors import DeviceError
 from steel_inventory.msg import Outcome
 from steel_inventory.nodes.clients import CameraClient
 from steel_inventory.nodes.frame_messages import frame_from, header, image_message
-from steel_inventory.nodes.transforms import camera_transforms
+from steel_inventory.nodes.transforms import transform_of
 from steel_inventory.perception.quality.gate import GateLimits
 from steel_inventory.rigs.capture import CaptureSettings, capture
 from steel_inventory.rigs.setup.cameras import CameraSettings
+from steel_inventory.rigs.setup.description import RigDescription
+from steel_inventory.rigs.setup.file import Rig
 from steel_inventory.rigs.setup.graph import NodeSpec
 from steel_inventory.srv import Grab, SetLevel
 from support.hardware import pwm_chip
@@ -93,7 +95,8 @@ def test_a_topic_source_without_depth_names_its_silent_topic(ros):
 
 def test_a_camera_that_looks_down_has_its_optical_axis_down():
     mount = {"parent_frame": "arm", "xyz_m": [1, 2, 3], "rpy_rad": [0, 1.5708, 0]}
-    optical, link = camera_transforms(CameraSettings(name="a", source={"type": "simulated"}, mount=mount))
+    camera = CameraSettings(name="a", source={"type": "simulated"}, mount=mount)
+    link, optical = map(transform_of, RigDescription(Rig()).camera_joints(camera))
     assert (link.header.frame_id, link.child_frame_id, optical.child_frame_id) == (
         "arm",
         "a_link",
@@ -114,8 +117,8 @@ def test_static_transforms_are_latched(ros):
         messages.TFMessage, "/tf_static", QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     )
     assert [t.child_frame_id for t in ros.wait_for(lambda: heard)[0].transforms] == [
-        "top_color_optical_frame",
         "top_link",
+        "top_color_optical_frame",
     ]
 
 

@@ -19,6 +19,13 @@ def simulate(ros, namespace="", **fields):
     return answer
 
 
+def readiness(diagnostics, message, name="sweep"):
+    """The values of the rig's newest report of its readiness, if that has this message."""
+    reports = (array.status[0] for array in reversed(diagnostics))
+    newest = next((status for status in reports if status.name == f"{name}: readiness"), None)
+    return newest and newest.message == message and {value.key: value.value for value in newest.values}
+
+
 class Fleet:
     def __init__(self, ros, namespace=""):
         self._ros, self._namespace, self.feedback = ros, namespace, []

@@ -1,13 +1,12 @@
 """Simulated rigs in processes of their own, for long runs and benchmarks."""
 
 import os
-import random
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import psutil
 
 from steel_inventory.rigs.setup.graph import rig_nodes
-from support.ros import ROOT, Domain
+from support.ros import ROOT, Domain, unused_domain_id
 
 
 @contextmanager
@@ -17,11 +16,8 @@ def domain(folder):
         "FASTRTPS_DEFAULT_PROFILES_FILE": str(ROOT / "config/fastdds_localhost.xml"),
         "ROS_LOG_DIR": str(folder),
     }
-    ros = Domain(random.SystemRandom().randrange(1, 100), folder / "nodes.log")
-    try:
+    with unused_domain_id() as domain_id, closing(Domain(domain_id, folder / "nodes.log")) as ros:
         yield ros
-    finally:
-        ros.close()
 
 
 def start_rig(ros, folder, settings):

@@ -1,13 +1,17 @@
 """A ROS domain for one test: node processes, and a probe that listens and calls."""
 
+import itertools
 import os
+import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import pytest
 import rclpy
+from filelock import FileLock, Timeout
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
@@ -16,6 +20,26 @@ from steel_inventory.nodes.processes import NodeProcesses
 ROOT = Path(__file__).resolve().parents[2]
 PATIENCE_SEC = 120.0
 _ASK_AGAIN_SEC = 8.0
+_DOMAIN_IDS = range(215, 232)  # their ports lie above those that Linux hands out by itself
+_NEXT_DOMAIN_ID = itertools.cycle(_DOMAIN_IDS)
+
+
+@contextmanager
+def unused_domain_id():
+    """One that no other test on this computer holds. The demo picks its own from 1 to 99."""
+    for _ in range(len(_DOMAIN_IDS)):
+        domain_id = next(_NEXT_DOMAIN_ID)
+        lock = FileLock(
+            Path(tempfile.gettempdir()) / f"steel_inventory_test_domain_{os.getuid()}_{domain_id}.lock"
+        )
+        try:
+            held = lock.acquire(timeout=0)
+        except Timeout:
+            continue
+        with held:
+            yield domain_id
+        return
+    pytest.fail("every test domain is in use")
 
 
 class Domain:

@@ -59,6 +59,10 @@ class CameraSettings(StrictModel):
     mount: Mount | None = None
 
     @property
+    def link_frame(self) -> str:
+        return f"{self.name}_link"
+
+    @property
     def optical_frame(self) -> str:
         return f"{self.name}_color_optical_frame"
 

@@ -52,4 +52,4 @@ def recorded_topics(rig_file: Path) -> list[str]:
     """What a bag needs to replay to the same inspections, and to show why one failed."""
     pairs = ("color/image_raw", "color/camera_info", "aligned_depth_to_color/image_raw")
     cameras = [f"{camera.name}/{topic}" for camera in read_rig(rig_file).cameras for topic in pairs]
-    return ["inspections", RECORDS_TOPIC, *cameras, "/diagnostics", "/tf_static"]
+    return ["inspections", RECORDS_TOPIC, *cameras, "/diagnostics", "/tf", "/tf_static"]
