@@ -44,6 +44,8 @@ class InventoryNode(Node):
         }
         rig_file = self._overrides.pop("rig_file", "")
         self.rig = read_rig(Path(rig_file) if rig_file else None)
+        if data_folder := self._overrides.pop("data_folder", ""):
+            self.rig = self.rig.model_copy(update={"data_folder": Path(data_folder).expanduser().absolute()})
 
     def settings(self, model_type: type[ModelType], from_rig: dict[str, Any]) -> ModelType:
         """The rig file's values with this node's parameters over them, shown as read-only parameters."""

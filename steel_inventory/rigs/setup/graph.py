@@ -38,11 +38,12 @@ def rig_nodes(rig_file: Path, kind: str | None = None, data_folder: Path | None 
     if not rig.cameras or kind not in (None, rig.kind):
         raise InputError(f"{rig_file}: expected cameras and `kind: {kind or rig.kind}`")
     shared = {"rig_file": str(rig_file.absolute())}
-    own = shared | ({"data_folder": str(data_folder.absolute())} if data_folder else {})
+    if data_folder:
+        shared["data_folder"] = str(data_folder.absolute())
     main = "sweep" if rig.kind == "agv" else rig.kind
     helpers = ["classifier", "bar_counter", *["light"] * bool(rig.light), *["simulator"] * rig.is_simulated]
     return [
-        NodeSpec(main, main, own),
+        NodeSpec(main, main, shared),
         *(NodeSpec("camera", camera.name, shared) for camera in rig.cameras),
         *(NodeSpec(name, name, shared) for name in helpers),
     ]
