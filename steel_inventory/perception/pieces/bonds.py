@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array
-from steel_inventory.imaging.masks import bounds, opened
+from steel_inventory.imaging.masks import bounds, opened, regions
 
 _NARROWEST_LEDGE = 3
 _SLACK = 3.5
@@ -25,13 +25,16 @@ def without_overhangs(
     plain_misfit = np.abs(extent - np.maximum(*blocks)).sum()
     mixed_misfit, mixed = _two_blocks(extent, pitch, by_area[0])
     in_view = [opened(layer & ~cover, _NARROWEST_LEDGE) for layer, cover in zip(layers, above, strict=True)]
-    ledges = [each & ~opened(each, 0.8 * pitch.min()) for each in in_view]
-    is_columns = any(np.abs(extent - block).max() < _SLACK for block in blocks)
-    if is_columns and _is_whole(by_area[0]) and not any(ledge.sum() > pitch.min() * 4 for ledge in ledges):
-        return tuple(by_area)
+    if not any(_has_ledge(each, pitch) for each in in_view[:-1]):
+        for block in blocks:
+            full = float(block.prod() / pitch.prod())
+            if np.abs(extent - block).max() < _SLACK and abs(by_area[0] - full) < 0.15 + 0.025 * full:
+                return tuple(count * full / by_area[0] for count in by_area)
+        if _is_whole(by_area[0]) and any(np.abs(extent - block).max() < _SLACK for block in blocks):
+            return tuple(by_area)
 
     crossed = _crossed(layers, in_view, by_area, pitch, gap) if plain_misfit < 2 * _SLACK else None
-    if crossed is not None and (plain_misfit < mixed_misfit + 1 or mixed < max(crossed)):
+    if crossed is not None and (plain_misfit < mixed_misfit + 2.5 or mixed < max(crossed)):
         return crossed
     if mixed_misfit < 2 * _SLACK:
         return (*(min(count, mixed) for count in by_area[:-1]), by_area[-1])
@@ -40,6 +43,11 @@ def without_overhangs(
         if not opened(in_view[level], 0.8 * pitch.min()).any():
             counts[level] = counts[level + 1]
     return tuple(counts)
+
+
+def _has_ledge(in_view: Array, pitch: Array) -> bool:
+    """Whether a strip of the layer shows that is too narrow to be a carton."""
+    return any(not opened(part, 0.8 * pitch.min()).any() for part in regions(in_view, 3 * pitch.min(), at_most=30))
 
 
 def _is_whole(count: float) -> bool:

@@ -20,7 +20,7 @@ _WIDEST_GAP_M = 0.03
 _GAPS_M = np.arange(-0.006, _WIDEST_GAP_M, 0.0005)  # below 0, since fusion widens a lone carton a little
 _SKEWS_M = np.arange(-0.003, 0.0031, 0.001)  # how much more the length is off than the width
 _UNSEEN_GAP_M = 0.011  # a wider gap shows as a seam
-_WORST_MISFIT_M, _MIXED_PENALTY_M = 0.02, 0.002
+_WORST_MISFIT_M, _MIXED_PENALTY_M = 0.02, 0.003
 _GOOD_MISFIT_M = 0.007
 
 
@@ -141,10 +141,11 @@ def _seam_m(relief: Relief, levels: Array, size_m: Array) -> float:
 
 
 def _lengths_by_pattern(pitch_m: Array) -> list[tuple[Array, Array, float]]:
-    """The lengths that runs across and down can have, and a penalty: lengthwise, crosswise, or mixed."""
+    """The lengths that runs across and down can have, and a penalty: lengthwise, crosswise, crossed or mixed."""
     long, short = (np.arange(1, int(2 / each) + 2) * each for each in pitch_m)
-    mixed = np.sort(np.concatenate([long, short, np.add.outer(long, short).ravel()]))
-    return [(long, short, 0.0), (short, long, 0.0), (mixed, mixed, _MIXED_PENALTY_M)]
+    either = np.sort(np.concatenate([long, short]))
+    mixed = np.sort(np.concatenate([either, np.add.outer(long, short).ravel()]))
+    return [(long, short, 0.0), (short, long, 0.0), (either, either, _MIXED_PENALTY_M / 3), (mixed, mixed, _MIXED_PENALTY_M)]
 
 
 def _misfits_m(lengths_m: Array, allowed_m: Array) -> Array:
