@@ -8,15 +8,17 @@ from pathlib import Path
 
 from steel_inventory.domain.inspection import Direction, Inspection, Kind
 from steel_inventory.domain.observation import Basis, Observation, Quantity
+from steel_inventory.domain.roles import Actor
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.values import DAY_NS
 from steel_inventory.ledger.accounts import users
-from steel_inventory.ledger.importing.books import BookOptions, import_book
+from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.reconciliation import stock_takes
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.entries import standing_row
 from steel_inventory.ledger.storage.schema import record_tables
 from steel_inventory.perception.bars.counter import BarCounter
+from steel_inventory.services.books import import_book
 from steel_inventory.web.app import create_app
 
 _LOCATIONS, _WEEKS, _PASSAGES = 2000, 35, 30_000
@@ -29,7 +31,9 @@ def fill(ledger: Ledger) -> None:
     book = "location,item,quantity\n" + "".join(f"L{place},bars,100\n" for place in range(_LOCATIONS))
     made = []
     for start in (now - (7 * week + 3) * DAY_NS for week in range(_WEEKS)):
-        import_book(ledger, book.encode(), "book.csv", "clerk", start, BookOptions())
+        import_book(
+            ledger, Actor.at_the_command_line("clerk"), book.encode(), "book.csv", start, BookOptions()
+        )
         for place in range(_LOCATIONS):
             status, pieces = rng.choices([("counted", 100), ("review", 100), ("counted", 98)], [18, 1, 1])[0]
             bars = Observation("bars", Quantity.exactly(pieces, Basis.SEEN))

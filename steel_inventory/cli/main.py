@@ -17,6 +17,7 @@ COMMANDS = {
     "stock": "Keep the books, settle doubts and take stock.",
     "serve": "Open the page for counting, reviews and stock-takes.",
     "users": "Manage the page's accounts.",
+    "tokens": "Manage the tokens with which programs use the API.",
     "ledger": "Back up, restore and forward a ledger.",
     "doctor": "Check a rig's file, models, cameras and light. Stop its nodes first.",
     "teach": "Add an item from a few captures.",

@@ -10,11 +10,11 @@ from waitress.server import create_server
 
 from steel_inventory.cli.options import LedgerPlace, Model, model_folder, tell
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.accounts import users
 from steel_inventory.ledger.housekeeping import Housekeeping
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.runtime import RuntimeSettings
+from steel_inventory.services import accounts
 from steel_inventory.web.app import MAX_UPLOAD_BYTES, create_app
 
 
@@ -54,8 +54,7 @@ def serve(
     tell(f"Serving {ledger.name} at {address}")
     if not (listening.is_loopback or tls_proxy):
         tell("warning: without TLS, passwords cross the network in the clear; see --tls-proxy")
-    with ledger.reading() as connection:
-        if not users.names(connection):
-            tell(f"Make the first account at {address}/first-account/{app.config['FIRST_ACCOUNT_KEY']}")
+    if not accounts.has_any(ledger):
+        tell(f"Make the first account at {address}/first-account/{app.config['FIRST_ACCOUNT_KEY']}")
     Housekeeping(ledger).start(threading.Event())
     server.run()

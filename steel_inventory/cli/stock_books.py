@@ -1,7 +1,8 @@
-"""`stock` commands for the books, the catalogue and the expected stock."""
+"""`stock` commands for the books, the catalogue, the locations and the expected stock."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,13 +14,41 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.record_json import to_json
 from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.importing.cells import MAX_BYTES
+from steel_inventory.ledger.importing.mapping import DECIMAL, ENCODING, Remarks, answers_from
+from steel_inventory.ledger.importing.preview import BookPreview
 from steel_inventory.ledger.storage.database import Ledger
-from steel_inventory.services import books, stock
+from steel_inventory.services import books, location_list, stock
 from steel_inventory.services.tables import print_rows
 
 commands = App()
-DecimalMark = Annotated[Literal[".", ","] | None, Parameter(help="Needed where the file does not show it.")]
-Encoding = Annotated[str | None, Parameter(help="Of a CSV file that is not UTF-8, UTF-16 or Windows-1252.")]
+_SHOWN = 10
+
+
+@Parameter(name="*")
+@dataclass(frozen=True)
+class _Reading:
+    dry_run: Annotated[bool, Parameter(help="Show what would be imported, and store nothing.")] = False
+    map: Annotated[
+        list[str] | None,
+        Parameter(help="Such as quantity=Menge or unit:KAR=boxes. It is kept for this layout's next export."),
+    ] = None
+    decimal: Annotated[
+        Literal[".", ","] | None, Parameter(help="Needed where the file does not show it.")
+    ] = None
+    encoding: Annotated[str | None, Parameter(help="Of a CSV file that is not Unicode, such as cp1250.")] = (
+        None
+    )
+    by: Author = ""
+    ledger: LedgerPlace = None
+    as_json: AsJson = False
+
+    @property
+    def answers(self) -> dict[str, str]:
+        stated = {DECIMAL: self.decimal, ENCODING: self.encoding}
+        return answers_from(self.map or ()) | {key: value for key, value in stated.items() if value}
+
+
+_AS_IT_SHOWS = _Reading()
 
 
 @commands.command(name="import")
@@ -30,11 +59,9 @@ def import_book(
     as_of: str | None = None,
     partial: bool = False,
     add_repeats: bool = False,
-    decimal: DecimalMark = None,
-    encoding: Encoding = None,
-    by: Author = "",
-    ledger: LedgerPlace = None,
-    as_json: AsJson = False,
+    new: bool = False,
+    replaces: str = "",
+    how: _Reading = _AS_IT_SHOWS,
 ) -> None:
     """Read the book stock from CSV or xlsx.
 
@@ -42,59 +69,85 @@ def import_book(
         as_of: When the book was true, such as '2027-01-31 17:00'. Default: now.
         partial: Leave locations that the file does not name as they are.
         add_repeats: Add up rows for the same item and location.
+        new: Add the locations that the site's list lacks.
+        replaces: The id of a wrong book. It is withdrawn, and this one takes its moment.
     """
+    if as_of and replaces:
+        raise InputError("a book takes the moment of the one that it replaces; leave out --as-of")
     if as_of and len(as_of) == len("2027-01-31"):
         raise InputError(f"--as-of needs the time of day too, such as '{as_of} 17:00'")
-    as_of_ns, options = values.past_moment(as_of), BookOptions(partial, add_repeats, decimal, encoding)
-    opened = Ledger(ledger)
+    ledger, options = Ledger(how.ledger), BookOptions(partial, add_repeats, how.answers, new, replaces)
+    as_of_ns = values.past_moment(as_of)
     with _content_of(file) as content:
-        imported = books.import_book(opened, actor(by), content, file.name, as_of_ns, options)
-    if as_json:
-        rows = [
-            {"location": a.location, "item": a.code or None, "quantity": a.quantity} for a in imported.lines
-        ]
-        print_rows(rows, as_json)
-    scope = "those locations' books" if partial else "the whole book"
-    size = f"{len(imported.lines)} lines at {imported.locations} locations"
-    tell(f"{size} are {scope} as of {values.shown(as_of_ns)}")
-    for caution in imported.cautions:
-        tell(f"Note: {caution}")
+        if how.dry_run:
+            seen = books.preview_book(ledger, actor(how.by), content, as_of_ns, options)
+        else:
+            seen = books.import_book(ledger, actor(how.by), content, file.name, as_of_ns, options).preview
+        _tell_mapping(seen)
+        _tell_remarks(seen.remarks)
+    rows = [
+        {"location": line.location, "item": line.code or None, "quantity": line.quantity}
+        for line in seen.lines
+    ]
+    if how.as_json:
+        print_rows(rows, as_json=True)
+    elif how.dry_run:
+        print_rows(
+            [
+                row | {"from": line.converted_from}
+                for row, line in zip(rows[:_SHOWN], seen.lines, strict=False)
+            ],
+            False,
+        )
+    if how.dry_run:
+        _tell_totals_and_changes(seen)
+    scope = "those locations' books" if seen.is_partial else "the whole book"
+    size = f"{len(seen.lines)} lines at {seen.locations} locations"
+    tell(f"{size} {'would be' if how.dry_run else 'are'} {scope} as of {values.shown(seen.as_of_ns)}")
 
 
 @commands.command
-def catalogue(
-    file: Path,
-    /,
-    *,
-    decimal: DecimalMark = None,
-    encoding: Encoding = None,
-    by: Author = "",
-    ledger: LedgerPlace = None,
-    as_json: AsJson = False,
-) -> None:
+def catalogue(file: Path, /, *, how: _Reading = _AS_IT_SHOWS) -> None:
     """Read the site's item codes from CSV or xlsx."""
-    opened = Ledger(ledger)
+    read = books.preview_catalogue if how.dry_run else books.import_catalogue
+    ledger = Ledger(how.ledger)
     with _content_of(file) as content:
-        articles = books.import_catalogue(opened, actor(by), content, decimal, encoding)
-    tell(f"The catalogue has {len(articles)} codes")
-    if as_json:
-        print_rows(to_json(articles), as_json)
+        reading = read(ledger, actor(how.by), content, how.answers)
+        _tell_remarks(reading.remarks)
+    tell(f"The catalogue {'would have' if how.dry_run else 'has'} {len(reading.articles)} codes")
+    if how.as_json or how.dry_run:
+        print_rows(to_json(reading.articles), how.as_json)
+
+
+@commands.command
+def locations(file: Path | None = None, /, *, clear: bool = False, how: _Reading = _AS_IT_SHOWS) -> None:
+    """Read the site's list of locations from CSV or xlsx or, without a file, show it.
+
+    Args:
+        clear: Remove the list, so that any location is accepted again.
+    """
+    if clear and (file or how.dry_run):
+        raise InputError("--clear takes neither a file nor --dry-run")
+    ledger = Ledger(how.ledger, create=bool(file))
+    if clear:
+        location_list.remove_list(ledger, actor(how.by))
+    if file is None:
+        print_rows(to_json(location_list.every_location(ledger)), how.as_json)
+        return
+    read = location_list.preview_list if how.dry_run else location_list.import_list
+    with _content_of(file) as content:
+        reading = read(ledger, actor(how.by), content, how.answers)
+        _tell_remarks(reading.remarks)
+    tell(f"The list {'would have' if how.dry_run else 'has'} {len(reading.locations)} locations")
+    if how.as_json or how.dry_run:
+        print_rows(to_json(reading.locations), how.as_json)
 
 
 @commands.command(name="books")
 def list_books(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
-    """List the books that are in use."""
-    rows = [
-        {
-            "record": book.id,
-            "as_of": values.shown(book.as_of_ns),
-            "file": book.file,
-            "partial": book.is_partial,
-            "by": book.author,
-        }
-        for book in books.in_use(Ledger(ledger, create=False))
-    ]
-    print_rows(rows, as_json)
+    """List the books that are in use, the oldest first."""
+    found = books.every_book(Ledger(ledger, create=False))
+    print_rows([each.row for each in reversed(found) if not each.withdrawal], as_json)
 
 
 @commands.command
@@ -115,7 +168,37 @@ def list_stock(
     """
     found = stock.stock_at(Ledger(ledger, create=False), values.past_moment(at), totals)
     columns = ("item", "quantity", "book") if totals else ("location", "item", "quantity", "book")
-    print_rows(to_json(found.holdings), as_json, columns)
+    print_rows(found.rows, as_json, columns)
+    if faults := sum(holding.is_a_fault_of_the_book for holding in found.holdings):
+        tell(f"Note: negative stock is a fault of the book, here in {faults} of {len(found.holdings)} lines")
+
+
+def _tell_mapping(seen: BookPreview) -> None:
+    for table in seen.reading.tables:
+        columns = ", ".join(f"{role}={label}" for role, label in table.columns.items())
+        tell(f"Columns{f' of {table.sheet}' if table.sheet else ''}: {columns}")
+    if words := seen.reading.unit_words:
+        tell(f"Units: {', '.join(f'{word}={meaning}' for word, meaning in words.items())}")
+    if kept := seen.reading.answers.kept:
+        tell(f"Kept from an earlier import: {', '.join(f'{key}={value}' for key, value in kept.items())}")
+
+
+def _tell_remarks(remarks: Remarks) -> None:
+    for skipped in remarks.skipped[:_SHOWN]:
+        tell(f"Skipped {skipped.where} ({skipped.why}): {skipped.text}")
+    if more := len(remarks.skipped[_SHOWN:]):
+        tell(f"Skipped {more} more")
+    for note in remarks.notes:
+        tell(f"Note: {note}")
+    remarks.refuse_if_stopped()
+
+
+def _tell_totals_and_changes(seen: BookPreview) -> None:
+    tell(f"In all, {seen.pieces} pieces of {len(seen.totals)} codes")
+    if seen.last_book:
+        tell(f"{len(seen.changes)} lines differ from {seen.last_book.file}")
+    for change in seen.changes[:_SHOWN]:
+        tell(f"  {change.code} at {change.location}: {change.before} to {change.after}")
 
 
 @contextmanager

@@ -41,3 +41,7 @@ class Actor:
     def require(self, role: Role, to_do: str) -> None:
         if not self.has(role):
             raise NotAllowed(f"it takes the role {role} to {to_do}, and {self.name} has the role {self.role}")
+
+
+# Manages accounts from the command line. It has no name, so no account is its own.
+OWNER = Actor.at_the_command_line("")

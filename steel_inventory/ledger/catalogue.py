@@ -1,9 +1,10 @@
 """The site's item codes: what each looks like to the cameras, and what a piece weighs."""
 
 import math
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from sqlalchemy import Connection, select
 
@@ -49,8 +50,10 @@ class Catalogue:
             self._by_item[article.item].append(article)
 
     @staticmethod
-    def of(connection: Connection) -> "Catalogue":
+    def of(connection: Connection, known_at_ns: int | None = None) -> "Catalogue":
         latest = select(catalogues.c.articles).order_by(catalogues.c.imported_ns.desc()).limit(1)
+        if known_at_ns is not None:
+            latest = latest.where(catalogues.c.imported_ns <= known_at_ns)
         return Catalogue(Article(**article) for article in connection.scalar(latest) or ())
 
     def looking_like(self, item: str) -> list[Article]:
@@ -59,3 +62,8 @@ class Catalogue:
     def tolerance_percent(self, code: str | None) -> float:
         article = self.articles.get(code or "")
         return article.tolerance_percent if article else 0.0
+
+
+def store(connection: Connection, articles: Sequence[Article], author: str) -> None:
+    row = {"imported_ns": time.time_ns(), "author": author, "articles": list(map(asdict, articles))}
+    connection.execute(catalogues.insert().values(row))

@@ -1,10 +1,11 @@
-"""What goes on beside a rig or the page: forwarding, and keeping the evidence within its limit."""
+"""What goes on beside a rig or the page: forwarding, fetching the list of locations, and pruning."""
 
 import threading
 import time
 from contextlib import closing
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.locations import copy_list
 from steel_inventory.ledger.pruning import prune
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.forwarding import forward, waiting
@@ -17,6 +18,7 @@ class Housekeeping:
         self._ledger, self._central = ledger, central
         self.waiting, self.problem = 0, ""
         self._next_pruning, self._too_much = 0.0, ""
+        self._needs_the_list = True
 
     def start(self, stopping: threading.Event) -> None:
         """Nobody waits for this thread: every step is a transaction, so it may be cut off anywhere."""
@@ -36,8 +38,11 @@ class Housekeeping:
                 self._too_much = (
                     f"pictures that must be kept exceed the limit by {excess / 1e6:.0f} MB" if excess else ""
                 )
-            if self._central and self._count_waiting():
+            if self._central and (self._count_waiting() or self._needs_the_list or prunes):
+                self._needs_the_list = True  # until the central ledger has answered
                 with closing(Ledger(self._central, create=False)) as central:
+                    copy_list(central, self._ledger)
+                    self._needs_the_list = False
                     forward(self._ledger, central, lambda: not stopping.is_set())
                     self._count_waiting()
                     if prunes:

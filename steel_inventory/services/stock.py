@@ -1,7 +1,8 @@
 """The stock that should be there, and the history of a place."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from steel_inventory.domain.inspection import Kind
 from steel_inventory.domain.status import Status
@@ -17,6 +18,13 @@ from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 class Stock:
     holdings: list[Holding]
     book: Book | None  # the whole book that is in force
+
+    @property
+    def rows(self) -> list[dict[str, Any]]:
+        return [
+            asdict(each) | ({"fault": "negative_book"} if each.is_a_fault_of_the_book else {})
+            for each in self.holdings
+        ]
 
 
 def stock_at(ledger: Ledger, at_ns: int, as_totals: bool = False, containing: str = "") -> Stock:

@@ -20,16 +20,18 @@ from flask_limiter.util import get_remote_address
 from flask_login import LoginManager, UserMixin, current_user, login_user, logout_user
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.roles import Actor
 from steel_inventory.domain.values import tidy
-from steel_inventory.ledger.accounts import users
+from steel_inventory.ledger.accounts.users import MIN_PASSWORD
+from steel_inventory.services import accounts
 from steel_inventory.web.context import ledger
 
 _OPEN_TO_ALL = ("static", "access.login", "access.first_account")
 
 
 class _Person(UserMixin):  # type: ignore[misc]
-    def __init__(self, user: users.User) -> None:
-        self.name, self.id = user.name, user.session_key
+    def __init__(self, actor: Actor, session_key: str) -> None:
+        self.name, self.role, self.id = actor.name, actor.role, session_key
 
 
 def guard(app: Flask) -> None:
@@ -59,55 +61,52 @@ def guard(app: Flask) -> None:
 
 
 def login() -> Any:
-    with ledger().reading() as connection:
-        if request.method == "GET":
-            return render_template("login.html", nobody=not users.names(connection))
-        user = users.by_password(connection, request.form["name"], request.form["password"])
-    if user is None:
+    if request.method == "GET":
+        return render_template("login.html", nobody=not accounts.has_any(ledger()))
+    session_key = accounts.log_in(ledger(), request.form["name"], request.form["password"])
+    if session_key is None:
         return render_template("login.html", wrong=True), 401
-    return _enter(user)
+    return _enter(session_key)
 
 
 def first_account(key: str) -> Any:
     """Only the person who started the server has the key, and it works only while there is no account."""
-    with ledger().reading() as connection:
-        if users.names(connection) or not secrets.compare_digest(
-            key.encode(), current_app.config["FIRST_ACCOUNT_KEY"].encode()
-        ):
-            abort(404)
+    is_the_key = secrets.compare_digest(key.encode(), current_app.config["FIRST_ACCOUNT_KEY"].encode())
+    if accounts.has_any(ledger()) or not is_the_key:
+        abort(404)
     if request.method == "GET":
-        return render_template("first_account.html", shortest=users.MIN_PASSWORD)
+        return render_template("first_account.html", shortest=MIN_PASSWORD)
     if request.form["password"] != request.form["again"]:
         raise InputError("the two passwords differ")
-    return _enter(
-        users.set_password(ledger(), request.form["name"], request.form["password"], only_if_first=True)
-    )
+    return _enter(accounts.add_first(ledger(), request.form["name"], request.form["password"]))
 
 
 def logout() -> Any:
+    accounts.log_out(ledger(), current_user.id)
     logout_user()
     session.clear()
     return redirect(url_for("access.login"))
 
 
-def _enter(user: users.User) -> Any:
+def _enter(session_key: str) -> Any:
+    if current_user.is_authenticated:
+        accounts.log_out(ledger(), current_user.id)
     wanted = session.get("wanted", "/")
     session.clear()
-    login_user(_Person(user))
+    login_user(_load(session_key))
     return redirect(wanted)
 
 
 def _load(session_key: str) -> _Person | None:
-    with ledger().reading() as connection:
-        user = users.by_session(connection, session_key)
-    return _Person(user) if user else None
+    actor = accounts.in_session(ledger(), session_key)
+    return _Person(actor, session_key) if actor else None
 
 
 def _require_login() -> Any:
     if request.endpoint in _OPEN_TO_ALL:
         return None
     if current_user.is_authenticated:
-        g.person = current_user.name
+        g.person, g.actor = current_user.name, Actor(current_user.name, current_user.role)
         return None
     if request.accept_mimetypes.best == "application/json":
         abort(401, "your login has ended; log in again in another tab, then reload this one")

@@ -1,6 +1,6 @@
 """The Flask application: its guards, and how errors reach a person."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from flask import Flask, Response, abort, current_app, jsonify, render_template, request, url_for
@@ -9,7 +9,8 @@ from werkzeug.exceptions import HTTPException
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.reasons.base import sentences
-from steel_inventory.ledger.accounts.users import cookie_secret
+from steel_inventory.domain.roles import NotAllowed
+from steel_inventory.ledger.accounts.sessions import LIFETIME, cookie_secret
 from steel_inventory.ledger.reconciliation.manual_entries import AlreadySettled
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.perception.bars.counter import BarCounter
@@ -33,7 +34,7 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
         IS_PRACTICE=is_for_practice(ledger),
         SECRET_KEY=cookie_secret(ledger),
         MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES,
-        PERMANENT_SESSION_LIFETIME=timedelta(hours=12),
+        PERMANENT_SESSION_LIFETIME=LIFETIME,
         SESSION_COOKIE_NAME="steel_inventory",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=over_tls,
@@ -84,7 +85,15 @@ def _finished(response: Response) -> Response:
 
 
 def _explain(error: Exception) -> tuple[Any, int]:
-    status = 409 if isinstance(error, AlreadySettled) else 503 if isinstance(error, LedgerError) else 400
+    status = (
+        403
+        if isinstance(error, NotAllowed)
+        else 409
+        if isinstance(error, AlreadySettled)
+        else 503
+        if isinstance(error, LedgerError)
+        else 400
+    )
     message = str(error)
     if isinstance(error, HTTPException):
         status = error.code or 500

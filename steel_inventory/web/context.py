@@ -22,7 +22,7 @@ def ledger() -> Ledger:
 
 
 def actor() -> Actor:
-    return Actor(str(current_user.name), Role.ADMIN)
+    return Actor(str(current_user.name), Role(current_user.role))
 
 
 def whole_number(field: str) -> int | None:

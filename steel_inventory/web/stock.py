@@ -22,7 +22,7 @@ def listing() -> Any:
         "stock.html",
         page=Page.of(found.holdings),
         book=found.book,
-        books=books.in_use(ledger())[::-1][:_BOOKS_SHOWN],
+        books=[each.book for each in books.every_book(ledger()) if not each.withdrawal][:_BOOKS_SHOWN],
         articles={article.code: article for article in books.articles(ledger())},
     )
 
@@ -33,13 +33,17 @@ def upload() -> Any:
     if not file.filename:
         raise InputError("choose a file first")
     mark = {"point": ".", "comma": ","}.get(form.get("decimal", ""))
+    answers = {"decimal": mark} if mark else {}
     if form.get("table") == "catalogue":
-        flash(f"The catalogue has {len(books.import_catalogue(ledger(), actor(), file.read(), mark))} codes.")
+        flash(
+            "The catalogue has "
+            f"{len(books.import_catalogue(ledger(), actor(), file.read(), answers).articles)} codes."
+        )
     else:
-        options = BookOptions("partial" in form, "add_repeats" in form, mark)
+        options = BookOptions("partial" in form, "add_repeats" in form, answers)
         as_of_ns = values.past_moment(form.get("as_of"))
-        imported = books.import_book(ledger(), actor(), file.read(), file.filename, as_of_ns, options)
-        for caution in imported.cautions:
+        imported = books.import_book(ledger(), actor(), file.read(), file.filename, as_of_ns, options).preview
+        for caution in imported.remarks.notes:
             flash(f"Note: {caution}.", "doubt")
         flash(f"Imported {len(imported.lines)} lines at {imported.locations} locations.")
     return redirect(url_for(".listing"))

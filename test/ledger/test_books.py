@@ -1,15 +1,20 @@
-import datetime
-import io
+"""Books in the ledger. How their files are read is tested in importing/."""
+
+import threading
+from contextlib import closing
 
 import pytest
-from openpyxl import Workbook
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.importing.books import BookOptions, import_book
+from steel_inventory.domain.locations import Location, UnlistedLocation
+from steel_inventory.domain.roles import Actor, NotAllowed, Role
+from steel_inventory.ledger.housekeeping import Housekeeping
+from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.storage.database import Ledger
-from support.warehouse import Warehouse, hour
+from steel_inventory.services import books, location_list
+from support.warehouse import CLERK, Warehouse, hour
 
-STOCK = {("A-01", "R12"): 1250, ("Süd 2", "0042"): 18}
+LOCATIONS = b"location,zone,x,y\nA,Hall,1.5,2\nB,Yard,,"
 
 
 @pytest.fixture
@@ -17,101 +22,19 @@ def warehouse(tmp_path):
     return Warehouse(Ledger(tmp_path / "stock.db"))
 
 
-def load(warehouse, content, **options):
-    content = content.encode() if isinstance(content, str) else content
-    import_book(warehouse.ledger, content, "book", "clerk", hour(0), BookOptions(**options))
-    return warehouse.stock()
+@pytest.fixture
+def stock_command(cli, warehouse, tmp_path):
+    def run(action, *arguments, file=None):
+        if file is not None:
+            (tmp_path / "export.csv").write_text(file)
+            arguments = (tmp_path / "export.csv", *arguments)
+        return cli("stock", action, *arguments, "--ledger", warehouse.ledger.name)
+
+    return run
 
 
-def workbook(*sheets):
-    book = Workbook()
-    for rows in sheets:
-        sheet = book.create_sheet()
-        for row in rows:
-            sheet.append(row)
-        for cell in (cell for row in sheet.iter_rows() for cell in row if cell.value == 42):
-            cell.number_format = "0000"
-    book.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-PLAIN = "location,item,quantity\nA-01,R12,1250\nSüd 2,0042,18\n"
-SAVED_AS = {
-    "plain": PLAIN,
-    "with a BOM and CRLF": PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
-    "Windows-1252": PLAIN.encode("cp1252"),
-    "Excel's Unicode text": PLAIN.replace(",", "\t").encode("utf-16"),
-    "semicolons and decimal commas": "Location;Item;Quantity\nA-01;R12;1.250,00\nSüd 2;0042;18,0",
-    "a report": "Stock, 1 January\n\nQTY,Text,Item Code, Bin\n"
-    '"1,250.0",a,R12,A-01\n,,,\n18,b,="0042",Süd 2\n1268,,,Total',
-    "kilograms and boxes": "location;item;quantity;unit\nA-01;R12;6658,6;KG\nSüd 2;0042;3;Box",
-    "a unit column of any name": "location,item,quantity,BUn\nA-01,R12,6658.6,KG\nSüd 2,0042,18,ST",
-    "a note of three lines": 'location,item,quantity,note\nA-01,R12,1250,"a,\nb,\nc"\nSüd 2,0042,18,',
-    "a workbook": workbook(
-        [["Notes"]],
-        [["Stock"], [], ["ITEM", "Quantity", "Location"], ["R12", 1250.0, "A-01"], [42, "18", "Süd 2"]],
-    ),
-}
-
-
-@pytest.mark.parametrize("form", SAVED_AS)
-def test_a_book_gives_the_same_stock_however_it_was_saved(warehouse, form):
-    assert load(warehouse, SAVED_AS[form]) == STOCK
-
-
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        ("B;R12;1.250", "could be 1.25 or 1250"),
-        ("B;R12;2,5", "not a whole number"),
-        ("B;R12;", "quantity is missing"),
-        ("B;R12;-3", "negative"),
-        ("Page 1", "no quantity"),
-        ('B;R12;3;"\nC;R12;3;"', "stray quotation mark"),
-        ("B;R12;many", "not a number"),
-        (";R12;3", "location is missing"),
-        ("B;;3", "item is missing"),
-        ("A;R12;3", "also in row 2"),
-        ("B;1,23457E+11;3", "mangled"),
-        ("B;R12;3;m", "unit 'm'"),
-        ("B;BAND;3;kg", "no weight"),
-        ("B;R12;3;box", "no pieces_per_box"),
-        ("B;R12;3;pcs;5", "more cells"),
-    ],
-)
-def test_a_bad_row_is_named_and_nothing_is_imported(warehouse, row, message):
-    with pytest.raises(InputError, match=f"row 3: .*{message}"):
-        load(warehouse, f"location;item;quantity;unit\nA;R12;7;\n{row}")
-    assert warehouse.stock() == {}
-
-
-@pytest.mark.parametrize(
-    ("content", "message"),
-    [
-        ("", "no header row"),
-        ("location,item,quantity", "no rows"),
-        ("location,item,qty,stock\nA,B,1,2", "'qty' and 'stock' could each be"),
-        ("location,item code,item,qty\nA,B,C,1", "could each be the item"),
-        ("location,item,qty,Base UoM,Weight unit\nA,R12,100,pcs,kg", "'Weight unit' may not be"),
-        (b"PK\x03\x04cut", "not an .xlsx"),
-        (workbook(*[[["location", "item", "quantity"], ["A", "B", 1]]] * 2), "both hold"),
-        (
-            workbook([["location", "item", "quantity"], [datetime.date(2027, 1, 2), "B", 1]]),
-            "row 2: .*mangled",
-        ),
-        (b" " * 20_000_001, "larger than 20 MB"),
-    ],
-    ids=range(9),
-)
-def test_a_file_that_is_no_book_is_refused(warehouse, content, message):
-    with pytest.raises(InputError, match=message):
-        load(warehouse, content)
-
-
-def test_options_settle_what_is_ambiguous(warehouse):
-    content = "location;item;quantity\nA;R12;1.000\nA;R12;2.000"
-    assert load(warehouse, content, decimal_mark=",", add_repeats=True) == {("A", "R12"): 3000}
-    assert load(warehouse, content, decimal_mark=".", add_repeats=True) == {("A", "R12"): 3}
+def states(warehouse):
+    return [each.state for each in books.every_book(warehouse.ledger)]
 
 
 def test_a_whole_book_replaces_everything_and_a_partial_one_its_locations(ledger):
@@ -119,11 +42,109 @@ def test_a_whole_book_replaces_everything_and_a_partial_one_its_locations(ledger
     warehouse.book("A,R12,1", "B,R12,2", "C,R12,3")
     warehouse.book("A,R25,5", "B,,", at=1, is_partial=True)
     assert warehouse.stock() == {("A", "R25"): 5, ("B", None): 0, ("C", "R12"): 3}
+    assert states(warehouse) == ["in_force", "in_force"]
     warehouse.book("C,R12,4", at=2)
     assert warehouse.stock() == {("C", "R12"): 4}
     assert warehouse.stock(at=0.5) == {("A", "R12"): 1, ("B", "R12"): 2, ("C", "R12"): 3}
+    assert states(warehouse) == ["in_force", "earlier", "earlier"]
 
 
-def test_a_catalogue_with_a_fault_is_refused_by_its_row(warehouse):
-    with pytest.raises(InputError, match=r"row 2: the shape 'oval'.*\n.*row 4: B is listed twice"):
-        Warehouse(warehouse.ledger, "code,item,shape\nA,bars,oval\nB,bars,round\nB,bars,square")
+def test_one_bad_row_keeps_the_whole_book_out(warehouse):
+    with pytest.raises(InputError, match="row 3: the quantity 'many'"):
+        warehouse.book("A,R12,1", "B,R12,many")
+    assert warehouse.stock() == {}
+
+
+def test_repeats_are_added_before_they_are_rounded(warehouse):
+    warehouse.book("A,0042,2.1,kg", "A,0042,2.1,kg", add_repeats=True)
+    assert warehouse.stock() == {("A", "0042"): 3}
+
+
+def test_a_replacement_takes_the_wrong_books_moment(warehouse):
+    warehouse.book("A,R12,533", at=1)
+    wrong = books.every_book(warehouse.ledger)[0].book
+    warehouse.enter("issue", 2, "A", "R12", 10)
+    warehouse.book("A,R12,533,kg", at=9, replaces=wrong.id[:8])
+    assert warehouse.stock() == {("A", "R12"): 90}
+    assert states(warehouse) == ["in_force", "withdrawn"]
+
+
+def test_a_book_that_reads_differently_than_its_preview_is_refused(warehouse):
+    content = b"location,item,quantity,unit\nA,0042,3,box"
+    seen = books.preview_book(warehouse.ledger, CLERK, content, hour(0), BookOptions())
+    Warehouse(warehouse.ledger, "code,item,pieces_per_box\n0042,insulator,10")
+    with pytest.raises(InputError, match="differently than in its preview"):
+        books.import_book(warehouse.ledger, CLERK, content, "b", hour(0), BookOptions(), seen.fingerprint)
+
+
+def test_a_dry_run_shows_what_would_change_and_stores_nothing(warehouse, stock_command):
+    warehouse.book("A,R12,90", "B,R25,4")
+    shown = stock_command(
+        "import", "--dry-run", file="Lagerplatz;Artikel;Menge;ME\nA;R12;533;KG\nSumme;;533;"
+    )
+    assert shown.out.split()[-5:] == ["A", "R12", "100", "533", "kg"]
+    for told in ("quantity=Menge", "KG=kg", "row 3 (a total)", "R12 at A: 90 to 100", "empty from now on: B"):
+        assert told in shown.err
+    assert warehouse.stock() == {("A", "R12"): 90, ("B", "R25"): 4}
+
+
+def test_a_mapping_is_kept_by_an_import_and_not_by_a_dry_run(stock_command):
+    export, answer = "bin,item,qty,uom\nA,R12,{},BDL", ("--map", "unit:BDL=50 pieces")
+    assert stock_command("import", *answer, "--dry-run", file=export.format(2)).status == 0
+    assert "--map 'unit:BDL=" in stock_command("import", file=export.format(2)).err
+    assert stock_command("import", *answer, file=export.format(2)).status == 0
+    next_one = stock_command("import", "--json", file=export.format(3))
+    assert next_one.rows == [{"location": "A", "item": "R12", "quantity": 150}]
+    assert "Kept from an earlier import: unit:BDL=50 pieces" in next_one.err
+
+
+def test_negative_stock_is_imported_and_shown_as_a_fault(stock_command):
+    assert "a fault of the book: -4 R12 at A" in stock_command("import", file="bin,item,qty\nA,R12,4-").err
+    assert stock_command("list", "--json").rows == [
+        {"location": "A", "item": "R12", "quantity": -4, "book": -4, "fault": "negative_book"}
+    ]
+
+
+def test_with_a_list_a_book_row_for_an_unlisted_location_is_refused_by_name(warehouse, stock_command):
+    assert stock_command("locations", file=LOCATIONS.decode()).status == 0
+    export = "bin,item,qty\na,R12,4\nC,R12,5"
+    assert "the location C is not in the site's list" in stock_command("import", file=export).err
+    assert warehouse.stock() == {}
+    assert stock_command("import", "--new", file=export).status == 0
+    assert stock_command("list", "--json").rows[0]["location"] == "A"
+    assert stock_command("locations", "--json").rows[::2] == [
+        {"name": "A", "zone": "Hall", "x_m": 1.5, "y_m": 2},
+        {"name": "C", "zone": "", "x_m": None, "y_m": None},
+    ]
+
+
+def test_with_a_list_an_entry_for_an_unlisted_location_is_refused_by_name(warehouse):
+    location_list.import_list(warehouse.ledger, CLERK, LOCATIONS)
+    with pytest.raises(UnlistedLocation, match="the location C"):
+        warehouse.enter("move", 1, "A", "R12", 5, to="C")
+    assert warehouse.enter("receipt", 1, "b", "R12", 5).location == "B"
+
+
+def test_a_rig_gets_the_list_from_the_central_ledger_and_keeps_it_offline(ledger, tmp_path):
+    location_list.import_list(ledger, CLERK, LOCATIONS)
+    with closing(Ledger(tmp_path / "rig.db")) as rigs:
+        assert location_list.goal_location(rigs, "C") == "C"
+        Housekeeping(rigs, ledger.name).once(threading.Event())
+        Housekeeping(rigs, str(tmp_path / "out of reach.db")).once(threading.Event())
+        assert location_list.every_location(rigs)[0] == Location("A", "Hall", 1.5, 2)
+        with pytest.raises(UnlistedLocation, match="the location C"):
+            location_list.goal_location(rigs, "C")
+
+
+def test_a_counter_changes_no_book_catalogue_or_list(warehouse):
+    warehouse.book("A,R12,1")
+    site, counter = warehouse.ledger, Actor("yard", Role.COUNTER)
+    for attempt in (
+        lambda: books.import_book(site, counter, b"bin,item,qty\nA,R12,2", "b", hour(1), BookOptions()),
+        lambda: books.withdraw(site, counter, books.every_book(site)[0].book.id),
+        lambda: books.import_catalogue(site, counter, b"code,item\nA,bars"),
+        lambda: location_list.import_list(site, counter, LOCATIONS),
+        lambda: location_list.remove_list(site, counter),
+    ):
+        with pytest.raises(NotAllowed):
+            attempt()

@@ -20,9 +20,10 @@ _LOCATIONS_A_QUERY = 500
 class Expected:
     """Counts never change it: the site's own system stays the book of record."""
 
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, known_at_ns: int | None = None) -> None:
+        """With `known_at_ns`, by the books that were in use then."""
         self._connection = connection
-        self.books = books_in_use(connection)
+        self.books = books_in_use(connection, known_at_ns)
         self._whole = [book for book in self.books if not book.is_partial]
         self._lines: dict[tuple[str, str], list[BookLine]] = {}
 

@@ -11,6 +11,7 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import Inspection
 from steel_inventory.domain.observation import Observation
 from steel_inventory.domain.status import Status
+from steel_inventory.ledger import locations
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.storage import entries
@@ -18,20 +19,23 @@ from steel_inventory.ledger.storage.entries import COLUMNS
 from steel_inventory.ledger.storage.schema import book_tables
 
 
-def with_known_names(connection: Connection, said: Inspection) -> Inspection:
-    """Until there is a book, anything may be entered."""
+def with_known_names(connection: Connection, said: Inspection, is_new: bool = False) -> Inspection:
+    """Until there is a book or a list of locations, anything may be entered. A new location is listed."""
     expected, now = Expected(connection), time.time_ns()
-    if not expected.books:
-        return said
+    has_a_list = locations.has_a_list(connection)
 
     def known_location(name: str) -> str:
-        if not name or expected.lines(name, now):
+        if name and has_a_list:
+            return locations.listed_name(connection, name, adding=is_new)
+        if not name or is_new or not expected.books or expected.lines(name, now):
             return name
         if entries.newest(connection, COLUMNS.location == name, limit=1):
             return name
         return _as_known("location", name, expected.locations(now))
 
     said = replace(said, location=known_location(said.location), to_location=known_location(said.to_location))
+    if is_new or not expected.books:
+        return said
     booked_here = {line.code for line in expected.lines(said.location, said.stamp_ns)}
 
     def with_known_code(observation: Observation) -> Observation:

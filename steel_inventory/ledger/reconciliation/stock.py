@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from steel_inventory.domain.inspection import LOOKS
 from steel_inventory.domain.values import DAY_NS, shown
+from steel_inventory.ledger.books import Book
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.passages import unplaced_change
@@ -20,6 +21,10 @@ class Holding:
     item: str | None
     quantity: int
     book: int
+
+    @property
+    def is_a_fault_of_the_book(self) -> bool:
+        return self.book < 0
 
 
 def holdings(connection: Connection, at_ns: int) -> list[Holding]:
@@ -42,10 +47,10 @@ def site_totals(rows: list[Holding]) -> list[Holding]:
     return [Holding(None, code, quantities[code], booked[code]) for code in sorted(quantities)]
 
 
-def cautions(connection: Connection, as_of_ns: int) -> list[str]:
-    """What a person who has just imported a book may not expect."""
+def cautions(connection: Connection, as_of_ns: int, replaced: Book | None = None) -> list[str]:
+    """What a person who imports a book as of this moment may not expect."""
     expected, notes = Expected(connection), []
-    whole = [book for book in expected.books if not book.is_partial]
+    whole = [book for book in expected.books if not book.is_partial and book != replaced]
     if later := [book for book in whole if book.as_of_ns > as_of_ns]:
         notes.append(
             f"{later[0].file} takes over from {shown(later[0].as_of_ns)}; withdraw it if it was wrong"

@@ -21,8 +21,10 @@ _HOLDS_WORK = (
     record_tables.records,
     book_tables.books,
     book_tables.catalogues,
+    book_tables.locations,
     stock_take_tables.stock_takes,
     account_tables.users,
+    account_tables.tokens,
     record_tables.started,
 )
 

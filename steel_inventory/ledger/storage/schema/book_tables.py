@@ -1,8 +1,8 @@
-"""Every import of a book or a catalogue."""
+"""Every import of a book or a catalogue, the mappings of their files, and the site's locations."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Float, Table, Text
 
-from steel_inventory.ledger.storage.schema.base import key, metadata, required
+from steel_inventory.ledger.storage.schema.base import key, metadata, optional, required
 
 books = Table(
     "books",
@@ -11,6 +11,7 @@ books = Table(
     *required(BigInteger, "as_of_ns", "imported_ns"),
     *required(Text, "author", "file"),
     *required(Boolean, "is_partial"),
+    *optional(JSON, "layouts"),
 )
 book_lines = Table(
     "book_lines",
@@ -20,6 +21,7 @@ book_lines = Table(
     key("code"),
     *required(BigInteger, "quantity"),
     *required(Text, "converted_from"),
+    *optional(JSON, "source"),
 )
 withdrawals = Table(
     "withdrawals",
@@ -35,3 +37,11 @@ catalogues = Table(
     *required(Text, "author"),
     *required(JSON, "articles"),
 )
+mappings = Table(
+    "mappings",
+    metadata,
+    key("made_ns", kind=BigInteger),
+    *required(Text, "kind", "author"),
+    *required(JSON, "headers", "answers"),
+)
+locations = Table("locations", metadata, key("name"), *required(Text, "zone"), *optional(Float, "x_m", "y_m"))

@@ -1,0 +1,59 @@
+"""From a file of the site's locations to their list."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.locations import Location
+from steel_inventory.domain.values import name_of
+from steel_inventory.ledger.importing import headers
+from steel_inventory.ledger.importing.columns import Columns
+from steel_inventory.ledger.importing.mapping import KeptMapping, Remarks
+from steel_inventory.ledger.importing.measures import Measures
+from steel_inventory.ledger.importing.sheets import Row, open_file
+from steel_inventory.ledger.importing.totals import is_only_a_total
+
+_UNITS = {"x_m": "m", "y_m": "m"}
+
+
+@dataclass(frozen=True)
+class LocationReading:
+    locations: Sequence[Location]
+    mapping: KeptMapping
+    remarks: Remarks
+
+
+def read_locations(
+    content: bytes, answers: Mapping[str, str], kept: Sequence[KeptMapping] = ()
+) -> LocationReading:
+    file = open_file(content, headers.LOCATION_LIST, dict(answers), kept)
+    locations: dict[str, Location] = {}
+    for table in file.tables:
+        columns = Columns(file, table, headers.LOCATION_LIST)
+        columns.choose_by_headers()
+        if not columns.is_settled:
+            continue
+        measures = Measures(columns, _UNITS)
+        if unused := [column for column in columns.free if table.cells(column)]:
+            file.remarks.notes.append(f"not read: {columns.quoted(unused)}")
+        file.check_encoding(cell for column in columns.chosen.values() for cell in table.cells(column))
+        for row in table.rows:
+            if is_only_a_total(str(row[columns.chosen["location"]])):
+                file.skip(row, "a total")
+                continue
+            with file.reading(row):
+                location = _location(row, columns.chosen, measures)
+                if locations.setdefault(location.name, location) != location:
+                    raise InputError(f"{location.name} is listed twice, differently")
+    return LocationReading(list(locations.values()), file.mapping, file.remarks)
+
+
+def _location(row: Row, columns: Mapping[str, int], measures: Measures) -> Location:
+    name = name_of("location", row.name("location", columns["location"]))
+    zone = row.name("zone", columns.get("zone"))
+    x_m, y_m = (measures.read(row, role) for role in _UNITS)
+    if x_m is None and y_m is None:
+        return Location(name, zone)
+    if x_m is None or y_m is None:
+        raise InputError(f"{name} needs both x and y, or neither")
+    return Location(name, zone, float(x_m), float(y_m))
