@@ -18,10 +18,10 @@ from tqdm import tqdm, trange
 from steel_inventory.domain.arrays import Array, Color
 from steel_inventory.domain.bars import Bar, BarCount
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.status import Status
 from steel_inventory.imaging.resizing import rescale
-from steel_inventory.learning.evaluation.coco import read_coco
+from steel_inventory.learning.evaluation.coco import hold_out_bundles, read_coco
 from steel_inventory.learning.evaluation.counter_scores import score_photo, summarise
-from steel_inventory.learning.training.counter_fitting import hold_out_bundles
 from steel_inventory.learning.training.counter_sources import (
     Source,
     drawn_backgrounds,
@@ -39,7 +39,7 @@ THREADS, TIMED_PHOTOS, STEPS = 2, 2, 2500
 
 def scores(markers: list[Array], pictures: list[Picture]) -> dict[str, float | None]:
     results = [
-        BarCount("review", (), None, tuple(Bar(*xy, 0, 1, False) for xy in m), (), "") for m in markers
+        BarCount(Status.REVIEW, (), None, tuple(Bar(*xy, 0, 1, False) for xy in m), (), "") for m in markers
     ]
     return summarise([score_photo(result, bars) for result, (_, bars) in zip(results, pictures, strict=True)])
 
@@ -68,7 +68,9 @@ def sa_cnn_dc_both_ways(
     else:
         photos, backgrounds = [Source.of(*picture) for picture in training], drawn_backgrounds(rng, 40)
         faces = faces_in(photos)
-        network = sa_cnn_dc.train(photos, [drawn_source(rng, backgrounds, faces) for _ in trange(400)], STEPS)
+        network = sa_cnn_dc.train(
+            photos, [drawn_source(rng, backgrounds, faces) for _ in trange(400, disable=None)], STEPS
+        )
         if weights:
             torch.save(network.state_dict(), weights)
 
@@ -120,7 +122,7 @@ def main() -> None:
     print("|---" * 8 + "|")
     seconds = {}
     for name, method in methods.items():
-        row = scores([method(*picture) for picture in tqdm(test, name, leave=False)], test)
+        row = scores([method(*picture) for picture in tqdm(test, name, leave=False, disable=None)], test)
         start = time.perf_counter()
         for picture in test[:TIMED_PHOTOS]:
             (sliding if method is shared else method)(*picture)

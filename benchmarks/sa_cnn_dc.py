@@ -166,7 +166,7 @@ def _fit(
 ) -> None:
     optimiser = torch.optim.AdamW(parameters, rate)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps)
-    for _ in trange(steps, desc=name, mininterval=2):
+    for _ in trange(steps, desc=name, mininterval=2, disable=None):
         optimiser.zero_grad()
         loss().backward()
         optimiser.step()

@@ -7,7 +7,8 @@ string[] reason_codes
 string[] reason_values  # a JSON object for each
 string shape
 int32 count -1          # NO_COUNT without bars: seeing none is not a stock of zero
-Bar[] bars
+Bar[] bars              # every end, also of the bundles that are not in the count
 Bar[] suspects          # places where a bar may be hiding; not counted
-Bundle[] bundles        # the one with most bars first
+Bundle[] bundles        # those in the count first, and among them the one with most bars
+float64 exact_probability  # that the count is right to the bar; NaN without bars
 string model_hash

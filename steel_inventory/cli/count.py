@@ -1,23 +1,28 @@
 """`count`: bar ends in photos."""
 
+import json
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from steel_inventory.cli.batch import Row, for_each_photo, with_reasons
-from steel_inventory.cli.options import POSITIVE, AsJson, MarkedOut, Model, model_folder
+from steel_inventory.cli.batch import Row, for_each_photo, print_line, with_reasons
+from steel_inventory.cli.options import POSITIVE, AsJson, MarkedOut, Model, model_folder, tell
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.lens import Intrinsics
+from steel_inventory.domain.reasons.codes import as_lists
 from steel_inventory.domain.record_json import to_json
 from steel_inventory.domain.validation import validated
 from steel_inventory.imaging.encoding import save_marked
-from steel_inventory.imaging.photos import read_frame, read_photo
+from steel_inventory.imaging.photos import find_photos, read_frame, read_photo
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.bars.drawing import draw_marks
+from steel_inventory.perception.bars.together import check_number_of_photos, count_together
 
 
 def count(
@@ -28,6 +33,7 @@ def count(
     focal: Annotated[float | None, POSITIVE] = None,
     length: float | None = None,
     size_mm: float | None = None,
+    together: bool = False,
     out: MarkedOut = None,
     model: Model = None,
     as_json: AsJson = False,
@@ -42,6 +48,7 @@ def count(
         focal: The focal length in pixels. With depth, it gives the size in mm.
         length: The bars' length in metres, to give their weight.
         size_mm: Weigh by this size, not the measured one.
+        together: The photos show one bundle. Count each of its bars once.
     """
     given = {"region": roi and roi.split(","), "bar_size_px": bar_size, "shape": shape}
     area = validated(CountingArea, given | {"length_m": length, "size_mm": size_mm}, "count")
@@ -51,12 +58,15 @@ def count(
         raise InputError("a weight needs the bars' size too: give --size-mm, or --focal and a depth picture")
     counter = BarCounter.load(model_folder(model))
 
-    def count_one(path: Path) -> Row:
-        frame = _with_depth(path, focal) if focal else Frame(read_photo(path))
-        result = counter.count(frame, area)
+    def count_bundle(paths: Sequence[Path]) -> Row:
+        frames = [
+            _with_depth(path, focal) if focal else Frame(read_photo(path), name=str(path)) for path in paths
+        ]
+        result = count_together(frames, [counter.count(frame, area) for frame in frames])
         row: Row = to_json(result)
         if out:
-            row["marked"] = str(save_marked(out, path.stem, draw_marks(frame.color, result, area.region)))
+            marked = draw_marks(frames[0].color, result, area.region)
+            row["marked"] = str(save_marked(out, paths[0].stem, marked))
         return row
 
     def describe(row: Row) -> str:
@@ -65,7 +75,31 @@ def count(
         wanted = len(lines) > 1 or focal or length
         return "\n  ".join([with_reasons(amount, row["reasons"]), *(lines if wanted else ())])
 
-    return for_each_photo(photos, count_one, describe, as_json, out)
+    if together:
+        return _for_all_photos(photos, count_bundle, describe, as_json)
+    return for_each_photo(photos, lambda path: count_bundle([path]), describe, as_json, out)
+
+
+def _for_all_photos(
+    photos: Sequence[Path],
+    job: Callable[[Sequence[Path]], Row],
+    describe: Callable[[Row], str],
+    as_json: bool,
+) -> int:
+    start, paths = time.perf_counter(), list(photos)
+    try:
+        paths = find_photos(photos)
+        check_number_of_photos(len(paths))
+        row = job(paths) | {"seconds": round(time.perf_counter() - start, 3)}
+    except InputError as error:
+        tell(f"error: {error}")
+        row = {"status": "error", "message": str(error), "count": None, **as_lists([])}
+    files, failed = [str(path) for path in paths], row["status"] == "error"
+    if as_json:
+        print_line(json.dumps({"files": files, **row}))
+    elif not failed:
+        print_line(f"{', '.join(files)}: {describe(row)}")
+    return int(failed)
 
 
 def _with_depth(path: Path, focal_px: float) -> Frame:
@@ -82,4 +116,4 @@ def _describe_bundle(bundle: dict[str, Any]) -> str:
         if (value := bundle[f"{name}_{unit}"]) is not None:
             uncertainty = bundle[f"{name}_uncertainty_{unit}"]
             parts.append(f"{value:g} ± {uncertainty:g} {unit}" if uncertainty else f"{value:g} {unit}")
-    return ", ".join(parts)
+    return ", ".join(parts if bundle["in_count"] else [*parts, "not in the count"])

@@ -27,9 +27,7 @@ from steel_inventory.perception.bars.counter import BarCounter
 
 
 def train(
-    data: Path | None = None,
-    /,
-    *,
+    *sites: Path,
     out: ModelOut,
     no_bars: Path | None = None,
     start_from: Annotated[list[str] | None, Parameter(name="--from", consume_multiple=(0, 1))] = None,
@@ -38,28 +36,30 @@ def train(
     rate: float | None = None,
     credit: Credit = "not stated",
     seed: int = 0,
+    bfloat16: bool = False,
 ) -> None:
     """Train the bar counter on drawings and labelled photos.
 
     Args:
-        data: annotations.json, or its folder. Without it, only drawings are used.
+        sites: For each site, annotations.json or its folder. Without any, only drawings are used.
         no_bars: Photos without bars. A third is held out.
         start_from: Fine-tune this model or, without a name, the shipped one.
         steps: Default: 24000, or 500 with --from.
         drawings: How many drawn bundles. Default: a tenth of the steps, from 120 to 1800.
-        rate: The peak learning rate. Default: 0.003, or 0.0004 with --from.
+        rate: The peak learning rate. Default: 0.0015, or 0.0003 with --from.
+        bfloat16: Twice as fast on a GPU or a processor with AVX512-BF16, and slower on others.
     """
     require_torch()
     from steel_inventory.learning.training.counter import train_counter
     from steel_inventory.learning.training.counter_fitting import CounterRecipe
 
     base = None if start_from is None else model_folder(start_from[0] if start_from else "counter")
-    steps, rate = steps or (500 if base else 24000), rate or (4e-4 if base else 3e-3)
+    steps, rate = steps or (500 if base else 24000), rate or (3e-4 if base else 1.5e-3)
     if not 0 < rate < 1:
         raise InputError("--rate must lie between 0 and 1")
-    recipe = CounterRecipe(steps, drawings or min(max(steps // 10, 120), 1800), rate, seed)
+    recipe = CounterRecipe(steps, drawings or min(max(steps // 10, 120), 1800), rate, seed, bfloat16)
     without_bars = find_photos([no_bars]) if no_bars else []
-    card = train_counter(read_coco(data) if data else [], without_bars, out, recipe, credit, base)
+    card = train_counter([read_coco(site) for site in sites], without_bars, out, recipe, credit, base)
     print(json.dumps(card.training, indent=2))
 
 
@@ -69,6 +69,7 @@ def evaluate(
     *,
     drawn: str | None = None,
     flush: bool = False,
+    front_only: bool = False,
     variant: Literal["grey", "recoloured", "rotated", "half_size", "cluttered"] | None = None,
     model: Model = None,
     as_json: AsJson = False,
@@ -79,6 +80,7 @@ def evaluate(
         data: annotations.json, or its folder.
         drawn: Score 100 drawn bundles of this shape instead.
         flush: With --drawn: square-on, with even ends and no tags.
+        front_only: Only the stack in front is labelled, so markers away from it are not scored.
         variant: Change every picture first.
     """
     if data and not drawn:
@@ -92,7 +94,10 @@ def evaluate(
         pictures = (varied(variant, rng, *picture) for picture in pictures)
     counter = BarCounter.load(model_folder(model))
     scores = summarise(
-        [score_photo(counter.count(Frame(color)), bars) for color, bars in progress(pictures, "photo")]
+        [
+            score_photo(counter.count(Frame(color)), bars, front_only)
+            for color, bars in progress(pictures, "photo")
+        ]
     )
     print(
         json.dumps(scores) if as_json else "\n".join(f"{name:20} {value}" for name, value in scores.items())

@@ -29,6 +29,15 @@ class Region(NamedTuple):
     def lies_in(self, picture: "Region") -> bool:
         return self.width > 0 and self.height > 0 and self.grown(0, picture) == self
 
+    def holds(self, other: "Region") -> bool:
+        return self.joined(other) == self
+
+    def joined(self, other: "Region") -> "Region":
+        left, top = min(self.x, other.x), min(self.y, other.y)
+        right = max(self.x + self.width, other.x + other.width)
+        bottom = max(self.y + self.height, other.y + other.height)
+        return Region(left, top, right - left, bottom - top)
+
     def grown(self, margin: int, picture: "Region") -> "Region":
         left, top = max(0, self.x - margin), max(0, self.y - margin)
         right = min(picture.width, self.x + self.width + margin)
@@ -45,6 +54,7 @@ class Bar:
     doubtful: bool
     bundle: int = 0
     narrow: float = 0.0  # the narrow side of a flat bar, or the step between nested angles; else the size
+    doubt: float = 0.0  # the chance that this is no bar
 
 
 @dataclass(frozen=True)
@@ -68,6 +78,8 @@ class Suspect:
     y: float
     size: float
     narrow: float = 0.0
+    doubt: float = 0.0  # the chance that a bar is there
+    covered: bool = False  # by a tag or a hand
 
     DERIVED: ClassVar = ("doubtful",)
     doubtful: ClassVar = True
@@ -78,14 +90,28 @@ class BarCount:
     status: Status  # counted, review or no_bars
     reasons: tuple[Reason, ...]
     shape: str | None
-    bars: tuple[Bar, ...]
+    bars: tuple[Bar, ...]  # every end, also of the bundles that are not in the count
     suspects: tuple[Suspect, ...]
     model_hash: str
-    bundles: tuple[Bundle, ...] = ()  # the one with most bars first
+    bundles: tuple[Bundle, ...] = ()  # those in the count first, and among them the one with most bars
+    exact_probability: float | None = None  # that the count is right to the bar
 
     DERIVED: ClassVar = ("count",)
 
     @property
     def count(self) -> int | None:
         """None without bars: seeing none is not the same as a stock of zero."""
-        return len(self.bars) or None
+        return len(self.counted_bars) or None
+
+    @property
+    def counted_bars(self) -> list[Bar]:
+        return [bar for bar in self.bars if self.is_counted(bar)]
+
+    @property
+    def marks(self) -> list[Bar | Suspect]:
+        """The places that a person should look at, most doubtful first."""
+        places: list[Bar | Suspect] = [*self.bars, *self.suspects]
+        return sorted((place for place in places if place.doubtful), key=lambda place: -place.doubt)
+
+    def is_counted(self, bar: Bar) -> bool:
+        return not self.bundles or self.bundles[bar.bundle].in_count

@@ -8,7 +8,7 @@ from steel_inventory.domain.bars import SHAPES, Region
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.validation import StrictModel
 
-MIN_BAR_PX = 10.0
+MIN_BAR_PX = 5.0
 
 
 def _near_then_far(window: tuple[float, float]) -> tuple[float, float]:

@@ -1,4 +1,4 @@
-"""Where the bars of a drawn bundle lie, and the outline of each end. Lengths are in gauges."""
+"""Where the bars of a drawn bundle lie, and the outline of each end. Lengths are in bar widths."""
 
 from dataclasses import dataclass
 
@@ -17,7 +17,7 @@ class BarEnds:
     turns: Array
     outlines: Array  # bars x points x 2, around the centre
     bores: Array | None  # the inner outlines of tubes
-    slenderness: float  # size over gauge, and gauge over narrow side
+    slenderness: float  # size over width, and width over narrow side
 
 
 def lay_bars(rng: np.random.Generator, shape: str, count: int) -> BarEnds:

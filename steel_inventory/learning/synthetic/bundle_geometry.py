@@ -45,8 +45,8 @@ class Surface:
     columns: Array
     bar: Array
     part: Array
-    depth: Array  # behind the bundle's front, in gauges
-    local: Array  # from the bar's axis, in gauges
+    depth: Array  # behind the bundle's front, in bar widths
+    local: Array  # from the bar's axis, in bar widths
 
 
 def look_at(ends: BarEnds, recess: Array, project: Projection, width: int, height: int) -> Surface:

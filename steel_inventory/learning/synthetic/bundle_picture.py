@@ -18,9 +18,10 @@ def draw_bundle(
     background: Color,
     shape: str,
     count: int,
-    gauge_px: float,
+    bar_width_px: float,
     rough: bool = True,
     real_faces: Array | None = None,
+    tags: bool = True,
 ) -> tuple[Color, Array]:
     """The picture, and a row of labels (see `LabelledPhoto`) for each end that shows.
 
@@ -28,20 +29,20 @@ def draw_bundle(
     """
     height, width = background.shape[:2]
     ends = lay_bars(rng, shape, count)
-    project = _camera(rng, ends, np.array([width, height]), gauge_px, rough)
+    project = _camera(rng, ends, np.array([width, height]), bar_width_px, rough)
     unevenness = rng.uniform(0.05, 1.1 if rough else 0.2) / ends.slenderness**2
     recess = rng.exponential(unevenness, count).clip(0, 3.5)
     surface = look_at(ends, recess, project, width, height)
 
     canvas = background.copy()
-    colours = Shading(rng, ends, surface, gauge_px).colours(real_faces)
+    colours = Shading(rng, ends, surface, bar_width_px).colours(real_faces)
     canvas[surface.rows, surface.columns] = colours.clip(0, 255)
     hidden = np.zeros((height, width), bool)
     if rough and rng.random() < 0.4:
-        hidden = draw_obstacles(rng, canvas, project(ends.centres, recess[:, None]), gauge_px)
+        hidden = draw_obstacles(rng, canvas, project(ends.centres, recess[:, None]), bar_width_px, tags)
     if rough and rng.random() < 0.2:
         canvas = with_glare(rng, canvas)
-    picture = cv2.GaussianBlur(canvas, (0, 0), max(0.6, gauge_px / 60))
+    picture = cv2.GaussianBlur(canvas, (0, 0), max(0.6, bar_width_px / 60))
     return picture, _labels(ends, recess, project, surface, hidden)
 
 
@@ -55,7 +56,7 @@ def with_glare(rng: np.random.Generator, color: Color) -> Color:
 
 
 def _camera(
-    rng: np.random.Generator, ends: BarEnds, picture: Array, gauge_px: float, rough: bool
+    rng: np.random.Generator, ends: BarEnds, picture: Array, bar_width_px: float, rough: bool
 ) -> Projection:
     middle = picture * rng.uniform(0.47, 0.53, 2)
     distance = rng.uniform(14, 45) + np.ptp(ends.centres, axis=0).max()
@@ -65,8 +66,8 @@ def _camera(
     foreshortening = np.eye(2) - (1 - np.cos(tilt)) * np.outer(sideways, sideways)
     roll = rng.normal(0, 0.06) + rng.integers(2) * np.pi * (ends.shape == "angle")
     rolling = np.array([[np.cos(roll), np.sin(roll)], [-np.sin(roll), np.cos(roll)]])
-    vanishing = middle + sideways * np.sin(tilt) * distance * gauge_px * 0.7
-    return Projection(middle, vanishing, rolling @ foreshortening * gauge_px, distance)
+    vanishing = middle + sideways * np.sin(tilt) * distance * bar_width_px * 0.7
+    return Projection(middle, vanishing, rolling @ foreshortening * bar_width_px, distance)
 
 
 def _labels(ends: BarEnds, recess: Array, project: Projection, surface: Surface, hidden: Array) -> Array:
@@ -81,10 +82,10 @@ def _labels(ends: BarEnds, recess: Array, project: Projection, surface: Surface,
     if ends.shape != "angle":
         sums = [np.bincount(bar, along[shows], count) for along in (surface.columns, surface.rows)]
         centres = np.stack(sums, axis=1) / pixels.clip(1)[:, None]
-    gauges = np.linalg.svd(project.to_pixels)[1].mean() * project.distance / (project.distance + recess)
+    widths = np.linalg.svd(project.to_pixels)[1].mean() * project.distance / (project.distance + recess)
     shapes = np.full(count, SHAPES.index(ends.shape))
     long_x, long_y = (np.column_stack([np.cos(ends.turns), np.sin(ends.turns)]) @ project.to_pixels).T
-    sizes, narrows = gauges * ends.slenderness, gauges / ends.slenderness
+    sizes, narrows = widths * ends.slenderness, widths / ends.slenderness
     labels = np.column_stack([centres + 0.5, sizes, shapes, narrows, np.arctan2(long_y, long_x)])
     in_picture = ((centres >= 0) & (centres < surface.picture_shape[::-1])).all(axis=1)
     shown: Array = labels[(share > MIN_VISIBLE_SHARE) & in_picture].astype(np.float32)

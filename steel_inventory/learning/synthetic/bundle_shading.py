@@ -14,8 +14,10 @@ _RUST_AND_TEMPER = np.array([[45, 85, 150], [40, 60, 95], [60, 130, 200], [140, 
 
 
 class Shading:
-    def __init__(self, rng: np.random.Generator, ends: BarEnds, surface: Surface, gauge_px: float) -> None:
-        self._rng, self._ends, self._surface, self._gauge_px = rng, ends, surface, gauge_px
+    def __init__(
+        self, rng: np.random.Generator, ends: BarEnds, surface: Surface, bar_width_px: float
+    ) -> None:
+        self._rng, self._ends, self._surface, self._bar_width_px = rng, ends, surface, bar_width_px
 
     def colours(self, real_faces: Array | None) -> Array:
         """`real_faces` are square cut-outs of photographed ends, to cover the drawn ones with."""
@@ -34,7 +36,7 @@ class Shading:
 
     def _noise(self, cell: float, pixels: Array | slice) -> Array:
         height, width = self._surface.picture_shape
-        noise = blotches(self._rng, width, height, cell * self._gauge_px)
+        noise = blotches(self._rng, width, height, cell * self._bar_width_px)
         values: Array = noise[self._surface.rows[pixels], self._surface.columns[pixels]]
         return values
 
@@ -81,7 +83,7 @@ class Shading:
         at = surface.rows[face], surface.columns[face]
         owner[at] = surface.bar[face] + 1
         outline = cv2.morphologyEx(owner, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > 0
-        rim: Array = cv2.GaussianBlur(outline.astype(np.float32), (0, 0), self._gauge_px / 28)[at]
+        rim: Array = cv2.GaussianBlur(outline.astype(np.float32), (0, 0), self._bar_width_px / 28)[at]
         return rim
 
     def _covered(self, face: Array, real_faces: Array) -> Array:
@@ -136,13 +138,13 @@ class Shading:
         at = surface.rows, surface.columns
         depth, steel = np.zeros((2, *surface.picture_shape), np.float32)
         depth[at], steel[at] = surface.depth, 1
-        window = (round(self._gauge_px * 1.3),) * 2
+        window = (round(self._bar_width_px * 1.3),) * 2
         around = cv2.blur(depth, window)[at] / cv2.blur(steel, window)[at]
         light: Array = np.exp(-(surface.depth - around + 0.2).clip(0) * rng.uniform(0.25, 0.9))
         light *= np.exp(-surface.depth * rng.uniform(0, 0.15))
         if rng.random() < 0.35:
             depth[steel == 0] = np.inf
-            towards_sun, slope = rng.normal(0, 0.6, 2) * self._gauge_px, rng.uniform(0.5, 1.5)
+            towards_sun, slope = rng.normal(0, 0.6, 2) * self._bar_width_px, rng.uniform(0.5, 1.5)
             shadow = np.zeros(surface.picture_shape, np.float32)
             for way in (0.2, 0.4, 0.7, 1.0):
                 shadow[np.roll(depth, (way * towards_sun).astype(int), (0, 1)) < depth - way * slope] = 1

@@ -42,19 +42,23 @@ def draw_bars_side_on(rng: np.random.Generator, canvas: Color) -> None:
     canvas[:] = (light[..., None] * (rng.uniform(50, 160) + rng.normal(0, 14, 3))).clip(0, 255)
 
 
-def draw_obstacles(rng: np.random.Generator, canvas: Color, near: Array, gauge_px: float) -> Array:
+def draw_obstacles(
+    rng: np.random.Generator, canvas: Color, near: Array, bar_width_px: float, tags: bool
+) -> Array:
     """Draw wire, a strap or a tag through some of the points `near`, and return what they hide."""
     hidden = np.zeros(canvas.shape[:2], np.uint8)
     for _ in range(rng.integers(1, 4)):
-        at = near[rng.integers(len(near))] + rng.normal(0, gauge_px / 2, 2)
-        if rng.random() < 0.35:
-            _tag(rng, canvas, hidden, at, gauge_px)
+        at = near[rng.integers(len(near))] + rng.normal(0, bar_width_px / 2, 2)
+        if rng.random() < 0.35 and tags:
+            draw_tag(rng, canvas, hidden, at, bar_width_px)
             continue
         is_strap = rng.random() < 0.25
-        reach = np.linspace(-1, 1, 24)[:, None] * gauge_px * rng.uniform(1.5, 8)
-        heading = rng.uniform(0, 7) + reach / gauge_px * rng.normal(0, 0.03 if is_strap else 0.35)
+        reach = np.linspace(-1, 1, 24)[:, None] * bar_width_px * rng.uniform(1.5, 8)
+        heading = rng.uniform(0, 7) + reach / bar_width_px * rng.normal(0, 0.03 if is_strap else 0.35)
         path = (at + reach * np.hstack([np.cos(heading), np.sin(heading)])).astype(np.int32)
-        stroke = max(1, round(gauge_px * (rng.uniform(0.25, 0.5) if is_strap else rng.uniform(0.05, 0.22))))
+        stroke = max(
+            1, round(bar_width_px * (rng.uniform(0.25, 0.5) if is_strap else rng.uniform(0.05, 0.22)))
+        )
         colour = np.array(any_colour(rng))
         cv2.polylines(canvas, [path + 1], False, (colour * 0.4).tolist(), stroke, cv2.LINE_AA)
         cv2.polylines(canvas, [path], False, colour.tolist(), stroke, cv2.LINE_AA)
@@ -62,13 +66,13 @@ def draw_obstacles(rng: np.random.Generator, canvas: Color, near: Array, gauge_p
     return hidden.astype(bool)
 
 
-def _tag(rng: np.random.Generator, canvas: Color, hidden: Array, at: Array, gauge_px: float) -> None:
+def draw_tag(rng: np.random.Generator, canvas: Color, hidden: Array, at: Array, bar_width_px: float) -> None:
     tag = np.full(
         (60, 100, 3), any_colour(rng, 70) if rng.random() < 0.5 else rng.uniform(190, 255), np.uint8
     )
     _lettering(rng, tag, lines=5)
     cv2.circle(tag, (10, 30), int(rng.integers(2, 7)), any_colour(rng), -1, cv2.LINE_AA)
-    warp = cv2.getRotationMatrix2D((50, 30), rng.uniform(0, 360), gauge_px * rng.uniform(2, 5) / 100)
+    warp = cv2.getRotationMatrix2D((50, 30), rng.uniform(0, 360), bar_width_px * rng.uniform(2, 5) / 100)
     warp[:, 2] += at - [50, 30]
     covered = cv2.warpAffine(np.ones(tag.shape[:2], np.uint8), warp, canvas.shape[1::-1])
     cv2.copyTo(cv2.warpAffine(tag, warp, canvas.shape[1::-1]), covered, canvas)

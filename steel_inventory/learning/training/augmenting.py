@@ -33,3 +33,15 @@ def vary_camera(rng: np.random.Generator, color: Color) -> Color:
         noise = rng.standard_normal((*color.shape[:2], 1), np.float32) * rng.uniform(1, 7)
         color = (color + noise).clip(0, 255).astype(np.uint8)
     return color
+
+
+def vary_resolution(rng: np.random.Generator, color: Color, detail_px: float) -> Color:
+    """As a small, compressed picture looks when it is enlarged. `detail_px` must stay recognisable."""
+    if rng.random() > 0.2:
+        return color
+    factor = min(1.0, rng.uniform(9, 30) / detail_px)
+    small = cv2.resize(color, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    _, encoded = cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 90))])
+    decoded = cv2.imdecode(encoded, cv2.IMREAD_COLOR)
+    assert decoded is not None
+    return cv2.resize(decoded, color.shape[1::-1])

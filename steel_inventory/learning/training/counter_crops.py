@@ -1,25 +1,35 @@
 """Training crops for the counter, from labelled photos, drawn bundles and pictures without bars."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array, Color
-from steel_inventory.domain.bars import SHAPES
 from steel_inventory.imaging.resizing import resize
 from steel_inventory.learning.evaluation.variants import behind_black
-from steel_inventory.learning.training.augmenting import vary_camera, vary_light
+from steel_inventory.learning.synthetic.covers import draw_cover
+from steel_inventory.learning.training.augmenting import vary_camera, vary_light, vary_resolution
 from steel_inventory.learning.training.counter_sources import Source
-from steel_inventory.learning.training.other_sites import as_at_another_site
+from steel_inventory.learning.training.counter_targets import Targets, targets_for
+from steel_inventory.learning.training.other_sites import as_at_another_site, stencilled, what_shows
 from steel_inventory.perception.bars import layout
 
-CROP_PX = 160
-_SHARE_OF_PHOTOS, _SHARE_WITHOUT_BARS = 0.54, 0.07  # the rest are drawings
-_SHARE_AT_OTHER_SCALES = 0.14
-_SHARE_AT_HARD_PLACES = 0.55
-_OVALNESS = 0.75
-_CENTRED_WITHIN, _OFF_CENTRE_FROM, _DESCRIBED_WITHIN = 0.18, 0.32, 0.36  # in narrow sides
+CROP_PX = 128
+_SHARE_OF_DRAWINGS, _SHARE_WITHOUT_BARS = 0.2, 0.06  # the rest are photos
+_SHARE_OF_DRAWINGS_WITH_FEW_SHAPES = 0.42
+_SHARE_AT_OTHER_SCALES = 0.2
+_SHARE_AT_HARD_PLACES = 0.5
+_SHARE_COVERED, _SHARE_OUT_OF_FOCUS, _SHARE_INVERTED = 0.09, 0.02, 0.02
+_FULL_WEIGHT_FROM_BARS = 100
+
+
+@dataclass(frozen=True)
+class Crop:
+    color: Color
+    bars: Array
+    judged: Array  # for each cell: 1 where every end is labelled
 
 
 @dataclass(frozen=True)
@@ -27,29 +37,30 @@ class Crops:
     photos: list[Source]
     drawings: list[Source]
     backgrounds: list[Color]
+    bar_width_px: float
     tempting: tuple[Color, ...] = ()  # pieces of background that the network took for bars
 
-    def batch(self, rng: np.random.Generator, size: int) -> tuple[Array, Array]:
-        crops = [self.crop(rng) for _ in range(size)]
-        images = np.stack([layout.to_input(color) for color, _ in crops])
-        return images, np.stack([targets_for(bars) for _, bars in crops])
+    def batch(self, rng: np.random.Generator, size: int) -> tuple[Array, dict[str, Array]]:
+        colors, targets = zip(*(self.example(rng) for _ in range(size)), strict=True)
+        return np.stack([layout.to_input(color) for color in colors]), {
+            field.name: np.array([getattr(each, field.name) for each in targets], np.float32)
+            for field in fields(Targets)
+        }
 
-    def crop(self, rng: np.random.Generator) -> tuple[Color, Array]:
-        kind = rng.random()
-        if kind < _SHARE_WITHOUT_BARS:
-            color, bars = self.background(rng), np.zeros((0, 6), np.float32)
-        elif kind < 1 - _SHARE_OF_PHOTOS or not self.photos:
-            color, bars = _cut(
-                rng, self.drawings[rng.integers(len(self.drawings))], any_turn=rng.random() < 0.3
-            )
-        else:
-            source = self.photos[rng.integers(len(self.photos))]
-            # Flat-sided bars are labelled by their upright box, which a free turn would change.
-            color, bars = _cut(rng, source, any_turn=SHAPES[int(source.bars[0, 3])].startswith("round"))
-            if rng.random() < 0.65:
-                color = behind_black(color, bars, self.background(rng))
-            color, bars = as_at_another_site(rng, color, bars)
-        return vary_camera(rng, vary_light(rng, color, recolour_chance=0.35)), bars
+    def example(self, rng: np.random.Generator) -> tuple[Color, Targets]:
+        crop = self._crop(rng)
+        color, bars, covered = crop.color, crop.bars, np.zeros_like(crop.judged)
+        if len(bars) and rng.random() < _SHARE_COVERED:
+            color, bars, covered = _covered(rng, crop, self.background(rng))
+        if rng.random() < _SHARE_INVERTED:
+            color = 255 - color
+        color = vary_light(rng, color, recolour_chance=0.35)
+        bar_width_px = _typical_width(bars) if len(bars) else self.bar_width_px
+        blurred = rng.random() < _SHARE_OUT_OF_FOCUS
+        if blurred:
+            color = cv2.GaussianBlur(color, (0, 0), bar_width_px * rng.uniform(0.08, 0.25))
+        color = vary_resolution(rng, vary_camera(rng, color), bar_width_px)
+        return color, targets_for(bars, crop.judged, covered, blurred)
 
     def background(self, rng: np.random.Generator) -> Color:
         if self.tempting and rng.random() < 0.4:
@@ -60,60 +71,93 @@ class Crops:
         piece = resize(picture[top : top + side, left : left + side], CROP_PX, CROP_PX)
         return np.ascontiguousarray(np.rot90(piece, int(rng.integers(4))))
 
+    def _crop(self, rng: np.random.Generator) -> Crop:
+        kind = rng.random()
+        if kind < _SHARE_WITHOUT_BARS:
+            judged = np.ones((CROP_PX // layout.STRIDE,) * 2, np.float32)
+            return Crop(self.background(rng), np.zeros((0, 6), np.float32), judged)
+        is_drawn = kind < _SHARE_WITHOUT_BARS + self._share_of_drawings or not self.photos
+        if is_drawn:
+            source = self.drawings[rng.integers(len(self.drawings))]
+        else:
+            source = self.photos[np.searchsorted(self._photo_odds, rng.random())]
+        # Flat-sided bars in photos are labelled by their upright box, which a free turn would change.
+        any_turn = rng.random() < 0.3 if is_drawn else source.is_round
+        crop = _cut(rng, source, any_turn, self.bar_width_px)
+        color = (
+            behind_black(crop.color, crop.bars, self.background(rng)) if rng.random() < 0.65 else crop.color
+        )
+        if is_drawn:
+            return Crop(stencilled(rng, color, crop.bars), crop.bars, crop.judged)
+        return Crop(*as_at_another_site(rng, color, crop.bars), crop.judged)
 
-def targets_for(bars: Array) -> Array:
-    """Maps of: centred, judged (not unclear), near a bar, its offset x, y, gauge, slenderness and shape."""
-    cells = CROP_PX // layout.STRIDE
-    targets = np.zeros((8, cells, cells), np.float32)
-    targets[1] = 1
-    if not len(bars):
-        return targets
-    middles = (np.arange(cells, dtype=np.float32) + 0.5) * layout.STRIDE
-    dx, dy = bars[:, 0] - middles[None, :, None], bars[:, 1] - middles[:, None, None]
-    cos, sin = np.cos(bars[:, 5]), np.sin(bars[:, 5])
-    # The middle of a flat bar is sharp across it but vague along it, so its target is an oval.
-    is_flat = bars[:, 3] != SHAPES.index("angle")
-    length = np.where(is_flat, 2 * bars[:, 2] / bars[:, 4] - 1, 1).clip(1) ** _OVALNESS
-    squared = ((dx * cos + dy * sin) / length) ** 2 + (dy * cos - dx * sin) ** 2
-    x, y, size, shape, narrow, _ = bars[squared.argmin(axis=2)].transpose(2, 0, 1)
-    distance = np.sqrt(squared.min(axis=2))
-    centred = distance <= np.maximum(_CENTRED_WITHIN * narrow, layout.STRIDE / np.sqrt(2))
-    targets[0] = centred
-    targets[1] = centred | (distance > np.maximum(_OFF_CENTRE_FROM * narrow, 0.95 * layout.STRIDE))
-    targets[2] = centred | (distance < _DESCRIBED_WITHIN * narrow)
-    targets[3], targets[4] = (x - middles[None]) / layout.STRIDE, (y - middles[:, None]) / layout.STRIDE
-    targets[5] = np.log(np.sqrt(size * narrow) / layout.GAUGE_PX)
-    targets[6], targets[7] = np.log(size / narrow) / 2, shape
-    return targets
+    @cached_property
+    def _share_of_drawings(self) -> float:
+        """Drawings must teach what the photos lack."""
+        has_both_kinds = len({source.has_tubes for source in self.photos}) == 2
+        return _SHARE_OF_DRAWINGS if has_both_kinds else _SHARE_OF_DRAWINGS_WITH_FEW_SHAPES
+
+    @cached_property
+    def _photo_odds(self) -> Array:
+        """Cumulative. A photo of a few bars has less to teach, and solid ends are harder than tubes."""
+        bars = np.array([min(len(source.bars), _FULL_WEIGHT_FROM_BARS) for source in self.photos])
+        weights = np.sqrt(bars) * [1.0 if source.has_tubes else 1.6 for source in self.photos]
+        odds: Array = weights.cumsum() / weights.sum()
+        return odds
 
 
-def _cut(rng: np.random.Generator, source: Source, any_turn: bool) -> tuple[Color, Array]:
+def _typical_width(bars: Array) -> float:
+    return float(np.sqrt(bars[:, 2] * bars[:, 4]).mean())
+
+
+def _covered(rng: np.random.Generator, crop: Crop, texture: Color) -> tuple[Color, Array, Array]:
+    """The crop behind a tag or a hand, the ends that still show, and the cells where others are hidden."""
+    color, bar_width_px = crop.color.copy(), _typical_width(crop.bars)
+    at = crop.bars[rng.integers(len(crop.bars)), :2] + rng.normal(0, 0.7 * bar_width_px, 2)
+    hidden = draw_cover(rng, color, at, bar_width_px, texture)
+    shown, lost = what_shows(crop.bars, hidden)
+    covered = np.zeros(crop.judged.shape, np.float32)
+    for x, y, size in lost[:, :3] / layout.STRIDE:
+        cv2.circle(covered, (int(x), int(y)), round(0.6 * size), (1,), -1)
+    middles = slice(layout.STRIDE // 2, None, layout.STRIDE)
+    return color, shown, covered * hidden[middles, middles]
+
+
+def _cut(rng: np.random.Generator, source: Source, any_turn: bool, usual_width_px: float) -> Crop:
     if rng.random() < _SHARE_AT_OTHER_SCALES:
-        gauge_px = np.exp(rng.uniform(*np.log(layout.SEEN_GAUGE_PX)))
+        bar_width_px = np.exp(rng.uniform(*np.log(layout.SEEN_WIDTH_PX)))
     else:
-        gauge_px = layout.GAUGE_PX * rng.lognormal(0.03, 0.14)
-    zoom = gauge_px / source.gauge_px
+        bar_width_px = usual_width_px * rng.lognormal(0.02, 0.17)
+    zoom = bar_width_px / source.bar_width_px
     factor, level = next((level for level in source.levels[::-1] if level[0] >= zoom), source.levels[0])
 
     turn = rng.uniform(0, 2 * np.pi) if any_turn else rng.integers(4) * np.pi / 2 + rng.normal(0, 0.15)
-    stretch = rng.lognormal(0, 0.06 if SHAPES[int(source.bars[0, 3])].startswith("round") else 0.02)
+    stretch = rng.lognormal(0, 0.08 if source.is_round else 0.03)
     linear = np.array([[np.cos(turn), -np.sin(turn)], [np.sin(turn), np.cos(turn)]]) * zoom
     linear = np.diag([stretch * rng.choice([-1, 1]), 1 / stretch]) @ linear
-    if source.hard_places and rng.random() < _SHARE_AT_HARD_PLACES:
-        middle = rng.choice(source.hard_places) + rng.uniform(-0.3, 0.3, 2) * CROP_PX / zoom
+    if len(source.hard_places) and rng.random() < _SHARE_AT_HARD_PLACES:
+        middle = source.hard_places[rng.integers(len(source.hard_places))]
+        middle = middle + rng.uniform(-0.3, 0.3, 2) * CROP_PX / zoom
     elif rng.random() < 0.85:
         middle = source.bars[rng.integers(len(source.bars)), :2] + rng.normal(0, CROP_PX / 5 / zoom, 2)
     else:
         middle = rng.uniform(0.1, 0.9, 2) * level.shape[1::-1] / factor
     shift = CROP_PX / 2 - linear @ middle
 
-    # Labels put a pixel's middle at 0.5; OpenCV puts it at 0.
-    from_level = linear / factor
-    warp = np.column_stack([from_level, shift + from_level @ [0.5, 0.5] - 0.5])
     bars = source.bars.copy()
     bars[:, :2] = bars[:, :2] @ linear.T + shift
+    bars = bars[(np.abs(bars[:, :2] - CROP_PX / 2) < CROP_PX / 2 + zoom * bars[:, 2:3] / 2).all(axis=1)]
     bars[:, [2, 4]] *= zoom
     long_x, long_y = linear @ [np.cos(bars[:, 5]), np.sin(bars[:, 5])]
     bars[:, 5] = np.arctan2(long_y, long_x)
-    in_crop = (np.abs(bars[:, :2] - CROP_PX / 2) < CROP_PX / 2 + bars[:, 2:3] / 2).all(axis=1)
-    return cv2.warpAffine(level, warp, (CROP_PX, CROP_PX)), bars[in_crop]
+
+    color = cv2.warpAffine(level, _warp(linear / factor, shift), (CROP_PX, CROP_PX))
+    to_cells = _warp(linear / source.mask_factor / layout.STRIDE, shift / layout.STRIDE)
+    cells = (CROP_PX // layout.STRIDE,) * 2
+    judged = cv2.warpAffine(source.judged, to_cells, cells, flags=cv2.INTER_NEAREST, borderValue=(1,))
+    return Crop(color, bars, judged.astype(np.float32))
+
+
+def _warp(linear: Array, shift: Array) -> Array:
+    """Labels put a pixel's middle at 0.5; OpenCV puts it at 0."""
+    return np.column_stack([linear, shift + linear @ [0.5, 0.5] - 0.5])

@@ -27,6 +27,7 @@ class Fit:
     recipe: str  # identifies data and settings: a checkpoint of another recipe is not resumed
     steps: int
     seed: int
+    part_of_decay: tuple[float, float] = (0.0, 1.0)  # where training has several rounds
 
 
 def to_device(images: Array) -> Tensor:
@@ -49,11 +50,13 @@ def fit(
     network.train()
     saved_at, running_loss = time.monotonic(), math.nan
     steps = range(done, job.steps)
-    with tqdm(steps, job.checkpoint.stem, job.steps, initial=done, mininterval=2) as progress:
+    with tqdm(steps, job.checkpoint.stem, job.steps, initial=done, mininterval=2, disable=None) as progress:
         for step in progress:
             warm_up = min(1.0, (step + 1) / (0.03 * job.steps))
+            start, end = job.part_of_decay
+            decay = (1 + math.cos(math.pi * (start + (end - start) * step / job.steps))) / 2
             for group, peak in zip(optimiser.param_groups, peak_rates, strict=True):
-                group["lr"] = peak * warm_up * (1 + math.cos(math.pi * step / job.steps)) / 2
+                group["lr"] = peak * warm_up * decay
             rng = np.random.default_rng([job.seed, step])
             torch.manual_seed(int(rng.integers(2**31)))
             loss = batch_loss(rng)

@@ -10,13 +10,15 @@ from steel_inventory.learning.synthetic.clutter import draw_obstacles
 from steel_inventory.learning.synthetic.textures import blotches
 
 _MIN_VISIBLE_SHARE = 0.25
+_CHANGED_UP_TO_BARS = 400
+_RUST = np.array([0.35, 0.55, 0.9])
 _AROUND = np.linspace(0, 2 * np.pi, 12, endpoint=False)
 _DISC = np.concatenate([radius * np.stack([np.cos(_AROUND), np.sin(_AROUND)], 1) for radius in (0.22, 0.38)])
 
 
 def as_at_another_site(rng: np.random.Generator, color: Color, bars: Array) -> tuple[Color, Array]:
     """`bars` are those in and at the edge of the crop."""
-    if not len(bars):
+    if not 0 < len(bars) <= _CHANGED_UP_TO_BARS:
         return color, bars
     if (bars[:, 3] == SHAPES.index("round")).all():
         if rng.random() < 0.2:
@@ -28,11 +30,14 @@ def as_at_another_site(rng: np.random.Generator, color: Color, bars: Array) -> t
             color = _in_a_dark_mill(rng, color, bars)
         elif kind < 0.32:
             color = _some_in_shadow(rng, color, bars)
-        elif kind < 0.35:
-            color, bars = _drilled(rng, color, bars)
-    if rng.random() < 0.1:
+        elif kind < 0.38:
+            color = _dark_or_rusty(rng, color, bars)
+    elif rng.random() < 0.15:
+        color = _tinted(rng, color)
+    if rng.random() < 0.06:
         color = color.copy()
-        bars = _what_shows(bars, draw_obstacles(rng, color, bars[:, :2], float(np.median(bars[:, 4]))))
+        hidden = draw_obstacles(rng, color, bars[:, :2], float(np.median(bars[:, 4])), tags=False)
+        bars, _ = what_shows(bars, hidden)
     return with_glare(rng, color) if rng.random() < 0.06 else color, bars
 
 
@@ -70,11 +75,35 @@ def _some_in_shadow(rng: np.random.Generator, color: Color, bars: Array) -> Colo
     return cv2.convertScaleAbs(color * (1 - discs * rng.uniform(0.4, 0.75)))
 
 
-def _drilled(rng: np.random.Generator, color: Color, bars: Array) -> tuple[Color, Array]:
-    tubes = bars.copy()
-    tubes[:, 3] = SHAPES.index("round_tube")
-    bores = _discs(color, bars, rng.uniform(0.24, 0.35), 0.5)
-    return cv2.convertScaleAbs(color * (1 - bores * rng.uniform(0.8, 1))), tubes
+def _dark_or_rusty(rng: np.random.Generator, color: Color, bars: Array) -> Color:
+    """Ends that are no brighter than the shafts around them."""
+    dirt = (blotches(rng, len(color), len(color), rng.uniform(5, 40))[..., None] * 0.2 + 0.9).clip(0, 1)
+    stain = _RUST * rng.uniform(0.5, 1) if rng.random() < 0.5 else rng.uniform(0.3, 0.6)
+    return cv2.convertScaleAbs(color * (1 - _discs(color, bars, 0.5, 1.5) * dirt * (1 - stain)))
+
+
+def _tinted(rng: np.random.Generator, color: Color) -> Color:
+    """Galvanised, coated or plastic: lighter, and of any colour."""
+    levels = np.linspace(0, 1, 256)[:, None] ** (rng.uniform(0.4, 0.9) * rng.lognormal(0, 0.35, 3))
+    return cv2.LUT(color, (255 * levels).astype(np.uint8)[None])
+
+
+def stencilled(rng: np.random.Generator, color: Color, bars: Array) -> Color:
+    """Mills write the heat number on the ends of billets and thick rounds."""
+    chances = {"square": 0.4, "round": 0.08, "rectangular": 0.08}
+    if not 0 < len(bars) <= _CHANGED_UP_TO_BARS or rng.random() >= chances.get(SHAPES[int(bars[0, 3])], 0):
+        return color
+    ink = np.zeros((2 * len(color), 2 * len(color)), np.uint8)
+    lines, letters = int(rng.integers(1, 4)), int(rng.integers(2, 6))
+    for x, y, narrow in 2 * bars[:, [0, 1, 4]]:
+        scale = 0.7 * narrow / 20 / max(letters, 1.6 * lines)
+        for line in range(lines):
+            corner = [x - 10 * scale * letters, y + 30 * scale * (line + 0.85 - lines / 2)]
+            corner = (corner + rng.normal(0, 0.04 * narrow, 2)).astype(int).tolist()
+            text = str(rng.integers(10 ** (letters - 1), 10**letters))
+            cv2.putText(ink, text, corner, cv2.FONT_HERSHEY_SIMPLEX, float(scale), (255,), 1, cv2.LINE_AA)
+    cover = cv2.pyrDown(ink)[..., None] * np.float32(rng.uniform(0.7, 1.5) / 255)
+    return cv2.convertScaleAbs(color + (rng.choice([255.0, 255.0, 20.0]) - color) * cover.clip(0, 1))
 
 
 def _crowded(rng: np.random.Generator, color: Color, bars: Array) -> tuple[Color, Array]:
@@ -95,15 +124,16 @@ def _crowded(rng: np.random.Generator, color: Color, bars: Array) -> tuple[Color
         color = cv2.convertScaleAbs(
             behind + (cv2.warpAffine(original, shift, (width, height)) - behind) * disc
         )
-        bars = np.vstack([_what_shows(bars, disc[..., 0] > 0.5), front])
+        bars = np.vstack([what_shows(bars, disc[..., 0] > 0.5)[0], front])
     return color, bars
 
 
-def _what_shows(bars: Array, hidden: Array) -> Array:
+def what_shows(bars: Array, hidden: Array) -> tuple[Array, Array]:
+    """The ends that show, each moved to the middle of what does, and those that are lost."""
     points = bars[:, None, :2] + _DISC * bars[:, None, 4:5]
     columns, rows = points.astype(int).clip(0, len(hidden) - 1).transpose(2, 0, 1)
     shows = ~hidden[rows, columns]
     moved = bars.copy()
     moved[:, :2] = (points * shows[..., None]).sum(axis=1) / shows.sum(axis=1, keepdims=True).clip(1)
-    shown: Array = moved[shows.mean(axis=1) >= _MIN_VISIBLE_SHARE]
-    return shown
+    is_shown = shows.mean(axis=1) >= _MIN_VISIBLE_SHARE
+    return moved[is_shown], bars[~is_shown]

@@ -14,6 +14,7 @@ from steel_inventory.perception.bars.clustering import Centres
 _TOGETHER_WITHIN = 2.1  # in bar sizes, between centres
 _SAME_WITHIN, _ALIKE_WITHIN = 1.15, 1.45
 _NEIGHBOURS = 7
+_EDGE_WITHIN = 0.45  # in bar sizes, from the centre
 # Shearing and ribs make an end look up to a tenth larger than the bar, whatever the number of ends.
 _OUTLINE_UNCERTAINTY = 0.1
 _RANGE_UNCERTAINTY_M = 0.01
@@ -32,8 +33,8 @@ def group(centres: Centres) -> Array:
     first, second = centres.tree.query_pairs(reach.max(), output_type="ndarray").T
     near = np.linalg.norm(centres.xy[first] - centres.xy[second], axis=1) < (reach[first] + reach[second]) / 2
 
-    def alike(gauges: Array, within: float) -> Array:
-        answer: Array = np.abs(np.log(gauges[first] / gauges[second])) < np.log(within)
+    def alike(widths: Array, within: float) -> Array:
+        answer: Array = np.abs(np.log(widths[first] / widths[second])) < np.log(within)
         return answer
 
     def components(linked: Array) -> Array:
@@ -41,10 +42,10 @@ def group(centres: Centres) -> Array:
         labels: Array = connected_components(links, directed=False)[1]
         return labels
 
-    roughly_alike = alike(centres.gauges, _ALIKE_WITHIN) & alike(
-        local_median(centres, centres.gauges), _ALIKE_WITHIN
+    roughly_alike = alike(centres.widths, _ALIKE_WITHIN) & alike(
+        local_median(centres, centres.widths), _ALIKE_WITHIN
     )
-    linked = near & (roughly_alike | alike(centres.gauges, _SAME_WITHIN))
+    linked = near & (roughly_alike | alike(centres.widths, _SAME_WITHIN))
     labels = components(linked)
     # An odd bar or two join the bundle beside them, but do not tie two bundles together.
     bars = np.bincount(labels)[labels]
@@ -56,11 +57,20 @@ def group(centres: Centres) -> Array:
     return numbers
 
 
-def describe(bars: Centres, shape: str | None, frame: Frame) -> Bundle:
+def box_around(bars: Centres) -> Region:
     corner = (bars.xy - bars.sizes[:, None] / 2).min(axis=0).clip(0)
     sides = (bars.xy + bars.sizes[:, None] / 2).max(axis=0) - corner
+    return Region(*(round(float(value)) for value in (*corner, *sides)))
+
+
+def cut_by_edge(bars: Centres, picture: Region) -> bool:
+    to_edge = np.minimum(bars.xy, [picture.width, picture.height] - bars.xy).min(axis=1)
+    return bool((to_edge < _EDGE_WITHIN * bars.sizes).any())
+
+
+def describe(bars: Centres, shape: str | None, frame: Frame) -> Bundle:
     shape = shape or SHAPES[int(bars.shapes.mean(axis=0).argmax())]
-    bundle = Bundle(len(bars), shape, Region(*(round(float(value)) for value in (*corner, *sides))))
+    bundle = Bundle(len(bars), shape, box_around(bars))
     ranges = ranges_of(bars, frame)
     measured = ~np.isnan(ranges)
     if frame.intrinsics is None or measured.mean() < 0.5:
@@ -89,8 +99,16 @@ def weighed(bundle: Bundle, bars: Centres, length_m: float, nominal_size_mm: flo
     return replace(bundle, weight_kg=round(weight, 1), weight_uncertainty_kg=round(weight * share, 1))
 
 
+def range_of(bars: Centres, frame: Frame) -> float:
+    """Metres to a bundle's face, or NaN."""
+    ranges = ranges_of(bars, frame)
+    return float(np.nanmedian(ranges)) if np.isnan(ranges).mean() <= 0.5 else np.nan
+
+
 def ranges_of(centres: Centres, frame: Frame) -> Array:
     """Metres to each end, or NaN."""
+    if frame.depth is None:
+        return np.full(len(centres), np.nan)
     # A solid end is measured well inside its outline, clear of its neighbours; a tube has only its rim.
     places = zip(centres.xy, centres.narrows * np.where(centres.are_tubes, 0.5, 0.25), strict=True)
     return np.array([frame.range_at(x, y, radius) or np.nan for (x, y), radius in places])

@@ -9,9 +9,9 @@ NETWORK_FILE = "counter.onnx"
 
 
 class Thresholds(StrictModel):
-    """Scores from `counted` are counted, and from `sure` raise no doubt.
+    """Scores from `counted` are counted, and those from `suspect` may be marked.
 
-    A lower one from `alarm` means review. A count that is reviewed anyway shows all from `suspect`.
+    A group of ends needs some from `sure`. Several together from `alarm` may be a bundle in shadow.
     """
 
     suspect: float = Field(default=0.2, gt=0, lt=1)
@@ -20,9 +20,20 @@ class Thresholds(StrictModel):
     sure: float = Field(default=0.6, gt=0, lt=1)
 
 
+class Calibration(StrictModel):
+    """From scores to the number of errors to expect. The defaults were fitted on sites that were left out."""
+
+    steepness: float = Field(default=2.5, gt=0)  # of the log odds that an end is real, against its score's
+    per_doubt: float = Field(default=1.0, ge=0)
+    # Errors that no mark shows: mostly ends that hide behind others.
+    per_bar: float = Field(default=0.0005, ge=0)
+    per_overlap: float = Field(default=0.1, ge=0)
+
+
 class CounterCard(Card):
     kind: str = "counter"
     thresholds: Thresholds
+    calibration: Calibration = Calibration()
     photographed_shapes: tuple[str, ...]  # the rest were learned from drawings alone
     data: str  # sources and their terms
     training: dict[str, JsonValue]

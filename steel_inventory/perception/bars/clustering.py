@@ -1,21 +1,22 @@
 """From the network's candidate cells to one centre for each bar."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import cv2
 import numpy as np
+from scipy.sparse import csr_matrix
 from scipy.spatial import cKDTree
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.bars import SHAPES
 from steel_inventory.perception.bars import layout
 
-_MIN_CANDIDATE = 0.06
+MIN_CANDIDATE = 0.05
 _SAME_BAR_WITHIN = 0.35, 0.55  # of the size, or of the narrow side if that is less
 _BESIDE_WITHIN = 2.0  # in bar sizes
 _THIN_FROM = 1.8  # size over narrow side
-_VOTES_IN_SCORE = 2  # so an isolated candidate scores half
 
 
 @dataclass(frozen=True)
@@ -30,19 +31,24 @@ class Centres:
     def none() -> "Centres":
         return Centres(np.zeros((0, 2)), np.zeros(0), np.zeros(0), np.zeros(0), np.zeros((0, len(SHAPES))))
 
+    @staticmethod
+    def at(xy: Array, widths: Array, scores: Array) -> "Centres":
+        """Places of no known shape."""
+        return Centres(xy, widths, widths, scores, np.zeros((len(xy), len(SHAPES))))
+
     def __len__(self) -> int:
         return len(self.scores)
 
     @property
-    def gauges(self) -> Array:
-        gauges: Array = np.sqrt(self.sizes * self.narrows)
-        return gauges
+    def widths(self) -> Array:
+        widths: Array = np.sqrt(self.sizes * self.narrows)
+        return widths
 
     @property
     def are_tubes(self) -> Array:
         return np.char.endswith(np.array(SHAPES)[self.shapes.argmax(axis=1)], "tube")
 
-    @property
+    @cached_property
     def tree(self) -> cKDTree:
         return cKDTree(self.xy)
 
@@ -53,8 +59,12 @@ class Centres:
 
     def beside(self, bars: "Centres") -> Array:
         """Which of these lie in or at the edge of a bundle of `bars`."""
-        distances, nearest = bars.nearest_to(self.xy)
-        near: Array = distances < _BESIDE_WITHIN * np.append(bars.sizes, 0)[nearest]
+        return self.within(bars, _BESIDE_WITHIN)
+
+    def within(self, others: "Centres", sizes: float) -> Array:
+        """Which of these lie within so many of its sizes from the nearest of `others`."""
+        distances, nearest = others.nearest_to(self.xy)
+        near: Array = distances < sizes * np.append(others.sizes, 0)[nearest]
         return near
 
     def joined(self, others: "Centres") -> "Centres":
@@ -70,30 +80,43 @@ class Centres:
 
 
 def cluster(maps: Array) -> Centres:
-    """Each candidate votes for a centre. From the strongest peak down, the votes near it make one bar."""
-    centred = expit(maps[layout.CENTRED])
-    rows, columns = np.nonzero(centred > _MIN_CANDIDATE)
+    """Each candidate votes for a centre. The votes near a peak make one bar, unless a stronger one is by."""
+    centred = maps[layout.CENTRED]
+    rows, columns = np.nonzero(centred > logit(MIN_CANDIDATE))
+    if not len(rows):
+        return Centres.none()
     order = np.argsort(-centred[rows, columns], kind="stable")
     rows, columns = rows[order], columns[order]
-    weights, cells = centred[rows, columns], maps[:, rows, columns].T
+    weights, cells = expit(centred[rows, columns]), maps[:, rows, columns].T
     votes = (np.column_stack([columns, rows]) + 0.5 + cells[:, layout.OFFSET]) * layout.STRIDE
-    gauges = layout.GAUGE_PX * np.exp(cells[:, layout.LOG_GAUGE])
+    widths = layout.WIDTH_UNIT_PX * np.exp(cells[:, layout.LOG_WIDTH])
     slenderness = np.exp(cells[:, layout.LOG_SLENDERNESS].clip(0))
-    sizes, narrows = gauges * slenderness, gauges / slenderness
-    peaks = np.flatnonzero(weights == cv2.dilate(centred, np.ones((3, 3), np.uint8))[rows, columns])
-    described = np.column_stack([votes, sizes, narrows, softmax(cells[:, layout.SHAPE], axis=1)])
-
+    sizes, narrows = widths * slenderness, widths / slenderness
     reach = np.minimum(_SAME_BAR_WITHIN[0] * sizes, _SAME_BAR_WITHIN[1] * narrows)
-    tree, free = cKDTree(votes), np.ones(len(votes), bool)
-    means, scores = [], []
-    for peak in peaks:
-        if free[peak]:
-            near = np.array(tree.query_ball_point(votes[peak], reach[peak]))
-            members = np.sort(near[free[near]])
-            free[members] = False
-            means.append(weights[members] @ described[members] / weights[members].sum())
-            # Only one cell may fit on the middle of a thin bar.
-            needed = 1 if sizes[peak] > _THIN_FROM * narrows[peak] else _VOTES_IN_SCORE
-            scores.append(weights[members[:needed]].sum() / needed)
-    table = np.array(means).reshape(-1, described.shape[1])
-    return Centres(table[:, :2], table[:, 2], table[:, 3], np.array(scores), table[:, 4:])
+
+    highest_around = cv2.dilate(np.ascontiguousarray(centred), np.ones((3, 3), np.uint8))
+    peaks = np.flatnonzero(centred[rows, columns] == highest_around[rows, columns])
+    peaks = peaks[strongest_apart(votes[peaks], reach[peaks])]
+    distances, bars = cKDTree(votes[peaks]).query(votes)
+    voters = np.flatnonzero(distances <= reach[peaks][bars])
+    ballots = csr_matrix((weights[voters], (np.asarray(bars)[voters], voters)), (len(peaks), len(votes)))
+    described = np.column_stack([votes, sizes, narrows, softmax(cells[:, layout.SHAPE], axis=1)])
+    table = ballots @ described / np.asarray(ballots.sum(axis=1))
+
+    # An isolated candidate scores half, except on a thin bar, whose middle may fit only one cell.
+    first = ballots.indptr[:-1]
+    has_second = np.diff(ballots.indptr) > 1
+    best, second = ballots.data[first], ballots.data[first + has_second] * has_second
+    scores = np.where(sizes[peaks] > _THIN_FROM * narrows[peaks], best, (best + second) / 2)
+    return Centres(table[:, :2], table[:, 2], table[:, 3], scores.astype(float), table[:, 4:])
+
+
+def strongest_apart(xy: Array, reach: Array) -> Array:
+    """Of places listed from the strongest down, those that are not in the reach of a stronger one."""
+    pairs = cKDTree(xy).query_pairs(reach.max(initial=0), output_type="ndarray")
+    pairs = pairs[np.linalg.norm(xy[pairs[:, 0]] - xy[pairs[:, 1]], axis=1) <= reach[pairs[:, 0]]]
+    kept = np.ones(len(xy), bool)
+    for stronger, weaker in sorted(pairs.tolist()):
+        if kept[stronger]:
+            kept[weaker] = False
+    return kept

@@ -10,13 +10,21 @@ from steel_inventory.domain.bars import BarCount, Region
 SURE = (80, 230, 60)
 DOUBTFUL = (40, 40, 255)
 SUSPECT = (0, 215, 255)
+LEFT_OUT = (170, 170, 170)
 _BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
 
 
 def draw_marks(photo: Color, result: BarCount, roi: Region | None = None) -> Color:
-    """Green dots on sure bars, red crosses on doubtful ones, yellow rings where one may be hiding."""
+    """Green dots on sure bars, red crosses on doubtful ones, yellow rings where one may be hiding.
+
+    Ends that are not in the count get a grey dash.
+    """
     marked = photo.copy()
     for bar in result.bars:
+        if not result.is_counted(bar):
+            start, end = ((int(bar.x + side * bar.narrow / 5), int(bar.y)) for side in (-1, 1))
+            cv2.line(marked, start, end, LEFT_OUT, max(1, round(bar.narrow / 10)), cv2.LINE_AA)
+    for bar in result.counted_bars:
         centre, radius = (int(bar.x), int(bar.y)), max(2, round(math.sqrt(bar.size * bar.narrow) * 0.13))
         for color, rim in ((_WHITE if bar.doubtful else _BLACK, max(1, radius // 4)), (None, 0)):
             if bar.doubtful:
@@ -33,9 +41,8 @@ def draw_marks(photo: Color, result: BarCount, roi: Region | None = None) -> Col
     if len(result.bundles) > 1:
         for bundle in result.bundles:
             draw_region(marked, bundle.box)
-            _write(
-                marked, str(bundle.count), (bundle.box.x + 4, bundle.box.y + bundle.box.height - 6), _WHITE
-            )
+            text = str(bundle.count) if bundle.in_count else f"({bundle.count})"
+            _write(marked, text, (bundle.box.x + 4, bundle.box.y + bundle.box.height - 6), _WHITE)
     if roi is not None:
         draw_region(marked, roi)
     amount = "no bars" if result.count is None else f"{result.count} {result.shape}: {result.status}"

@@ -4,15 +4,14 @@ from steel_inventory.domain.bars import BarCount
 from steel_inventory.domain.classification import BARS
 from steel_inventory.domain.observation import Basis, Observation, Quantity
 from steel_inventory.domain.status import Status
-
-_STRAY_BELOW = 3  # so few ends say little of their size or shape
+from steel_inventory.perception.bars.stacks import STRAY_BELOW
 
 
 def bundles_observed(result: BarCount, view: int) -> tuple[Observation, ...]:
     """In a count that a person will check anyway, stray ends go with the largest bundle."""
     is_sure = result.status is Status.COUNTED
     bundles = [bundle for bundle in result.bundles if bundle.in_count]
-    strays = [] if is_sure else [bundle for bundle in bundles[1:] if bundle.count < _STRAY_BELOW]
+    strays = [] if is_sure else [bundle for bundle in bundles[1:] if bundle.count < STRAY_BELOW]
     return tuple(
         Observation(
             item=BARS,

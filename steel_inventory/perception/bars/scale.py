@@ -1,69 +1,123 @@
-"""Finding how large the bars are, without being told."""
+"""The scale estimate: where a photo shows bar ends, and how wide they are, from a few small copies of it."""
 
+from dataclasses import dataclass, fields
+
+import cv2
 import numpy as np
+from scipy.special import expit
 
 from steel_inventory.domain.arrays import Array, Color
+from steel_inventory.domain.bars import Region
+from steel_inventory.imaging.resizing import rescale
 from steel_inventory.perception.bars import layout
-from steel_inventory.perception.bars.clustering import Centres
 from steel_inventory.perception.bars.detector import Detector
 
-# Between them these long sides bring any bar from 1/250 of the photo to most of it into the network's range.
-_ALWAYS_TRIED, _TRIED_WHILE_UNSURE = (200, 640), (72, 1400, 2400)
-_MAX_ZOOM, _WORTH_THE_FINEST_FROM = 2.0, 2000
-_BELIEVED_SCORE = 0.5
-_ENOUGH_BARS = 8.0
-_TRUSTED_GAUGE_PX = (12.0, 2.2 * layout.GAUGE_PX)
-_SAME_SIZE_WITHIN = np.log(1.3)
-ANOTHER_SIZE_FROM = np.log(1.6)
-_EVIDENCE_FOR_ANOTHER_SIZE = 1.2
+ANOTHER_WIDTH_FROM = 1.5
+_FIRST_COPY_PIXELS = 70_000
+_FINER_BY, _COARSER_BY = 2.8, 4.0
+_MAX_ZOOM, _MAX_PIXELS = 1.6, 5e6
+_MIN_SIDE_PX = 32
+_LIKELY_FROM = 0.35
+_ENOUGH_ENDS = 4.0
+_SMALLEST_BLOB_ENDS = 0.3
+_SAME_WIDTH_WITHIN = 1.3
+_TRUSTED_WIDTHS_PX = 5.0, 40.0
+# A network of format 1 marks only the middle of an end, and needs it larger.
+_SHARE_OF_THE_MIDDLE, _LARGER_FOR_FORMAT_1 = 0.08, 2.1
 
 
-def glance(detector: Detector, photo: Color) -> Centres:
-    """Likely bars at a few zooms, in the photo's pixels. One bar may be listed once for each zoom."""
-    seen, zooms, trusted = Centres.none(), set(), 0.0
-    for long_side in (*_ALWAYS_TRIED, *_TRIED_WHILE_UNSURE):
-        zoom = min(long_side / max(photo.shape[:2]), _MAX_ZOOM)
-        if long_side > _WORTH_THE_FINEST_FROM > max(photo.shape[:2]):
+@dataclass(frozen=True)
+class EndCells:
+    """Cells that show a part of some bar's end, in the photo's pixels."""
+
+    xy: Array
+    widths: Array
+    probabilities: Array
+    ends: Array  # how much of an end each one is
+
+    def __len__(self) -> int:
+        return len(self.xy)
+
+    @property
+    def evidence(self) -> Array:
+        """In ends. Faint specks must not outvote a few clear bars."""
+        evidence: Array = self.ends * self.probabilities**2
+        return evidence
+
+    def where(self, chosen: Array) -> "EndCells":
+        return EndCells(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    def joined(self, others: "EndCells") -> "EndCells":
+        names = [field.name for field in fields(self)]
+        return EndCells(*(np.concatenate([getattr(self, name), getattr(others, name)]) for name in names))
+
+    def alike(self, width_px: float, within: float = ANOTHER_WIDTH_FROM) -> Array:
+        alike: Array = np.abs(np.log(self.widths / width_px)) < np.log(within)
+        return alike
+
+    def commonest_width(self) -> tuple[float, float]:
+        """The width with the most evidence, and that evidence."""
+        logs = np.log(self.widths)
+        tried = np.arange(logs.min(), logs.max() + 0.05, 0.05)
+        alike = np.abs(tried[:, None] - logs) < np.log(_SAME_WIDTH_WITHIN)
+        chosen = self.where(alike[(alike @ self.evidence).argmax()])
+        width_px = np.exp(np.average(np.log(chosen.widths), weights=chosen.evidence))
+        return float(width_px), float(chosen.evidence.sum())
+
+    def box(self) -> Region:
+        corner = self.xy.min(axis=0).astype(int)
+        return Region(*corner.tolist(), *(self.xy.max(axis=0).astype(int) - corner + 1).tolist())
+
+
+def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells:
+    """Finer copies are tried while few ends are found, or while most are too small to measure."""
+    picture = photo[region.slices]
+    pixels, larger = (
+        region.width * region.height,
+        1.0 if detector.sees_ends_as_areas else _LARGER_FOR_FORMAT_1,
+    )
+    smallest_px, largest_px = _TRUSTED_WIDTHS_PX[0] * larger, _TRUSTED_WIDTHS_PX[1]
+    finest_zoom = min(_MAX_ZOOM * larger, np.sqrt(_MAX_PIXELS / pixels))
+    zoom = min(finest_zoom, larger * np.sqrt(_FIRST_COPY_PIXELS / pixels))
+
+    def cells_in(copy: Color) -> EndCells:
+        return _end_cells(detector, copy, region)
+
+    coarse, coarse_zoom = rescale(picture, zoom), zoom
+    cells = cells_in(coarse)
+    while max(coarse.shape[:2]) >= _COARSER_BY * _MIN_SIDE_PX or cells.evidence.sum() < 1:
+        if max(coarse.shape[:2]) < 2 * _MIN_SIDE_PX:
             break
-        if zoom in zooms or (long_side in _TRIED_WHILE_UNSURE and trusted >= _ENOUGH_BARS):
-            continue
-        zooms.add(zoom)
-        centres = detector.detect(photo, zoom)
-        believed = centres.where(centres.scores > _BELIEVED_SCORE)
-        seen_px = believed.gauges * zoom
-        trusted += believed.scores[
-            (seen_px >= _TRUSTED_GAUGE_PX[0]) & (seen_px <= _TRUSTED_GAUGE_PX[1])
-        ].sum()
-        seen = seen.joined(believed)
-    return seen
+        step = min(_COARSER_BY, max(coarse.shape[:2]) / _MIN_SIDE_PX)
+        coarse, border_px = rescale(coarse, 1 / step), largest_px / coarse_zoom
+        coarse_zoom /= step
+        cells = _split_at(border_px, cells, cells_in(coarse))
+    while zoom < finest_zoom / _SAME_WIDTH_WITHIN:
+        too_small = cells.widths * zoom < smallest_px
+        measured = cells.evidence[~too_small].sum()
+        if measured >= max(_ENOUGH_ENDS, cells.evidence[too_small].sum()):
+            break
+        border_px, zoom = 1.5 * smallest_px / zoom, min(finest_zoom, zoom * _FINER_BY)
+        cells = _split_at(border_px, cells_in(rescale(picture, zoom)), cells)
+    return cells
 
 
-def next_gauge(seen: Centres, done: list[float]) -> float | None:
-    """The gauge with the most evidence among those unlike every one that is `done`."""
-    apart = np.abs(np.log(seen.gauges[:, None] / np.array(done))) > ANOTHER_SIZE_FROM
-    seen = seen.where(apart.all(axis=1) & (seen.scores > _BELIEVED_SCORE))
-    if not len(seen):
-        return None
-    logs = np.log(seen.gauges)
-    alike: Array = np.abs(np.arange(logs.min(), logs.max() + 0.05, 0.05)[:, None] - logs) < _SAME_SIZE_WITHIN
-    # Faint specks at a fine zoom must not outvote a few clear bars at a coarse one.
-    evidence = alike @ (2 * seen.scores - 1) ** 2
-    if done and evidence.max() < _EVIDENCE_FOR_ANOTHER_SIZE:
-        return None
-    return float(np.median(seen.gauges[alike[evidence.argmax()]]))
+def _split_at(border_px: float, finer: EndCells, coarser: EndCells) -> EndCells:
+    """An end of about this width may be measured on either side of it, so the two ranges overlap."""
+    return finer.where(finer.widths < border_px * 1.1).joined(coarser.where(coarser.widths > border_px / 1.1))
 
 
-def merged(first: Centres, first_gauge: float, second: Centres, second_gauge: float) -> Centres:
-    """Two looks at different zooms as one. Each bar comes from the look that was nearer to its size."""
-    (small, _), (large, _) = sorted([(first, first_gauge), (second, second_gauge)], key=lambda look: look[1])
-    between = np.sqrt(first_gauge * second_gauge)
-    # A bar of about the middle size may be measured on either side of it, so the two ranges overlap.
-    small, large = small.where(small.gauges < between * 1.15), large.where(large.gauges > between / 1.15)
-    if not (len(small) and len(large)):
-        return small.joined(large)
-    distances, nearest = large.nearest_to(small.xy)
-    on_its_face = distances < 0.45 * large.narrows[nearest]
-    # Marks on a large end are its texture, unless they are surer and more: a small bundle seen from afar.
-    rivals = np.bincount(nearest[on_its_face], small.scores[on_its_face] ** 4, len(large))
-    large_wins = large.scores**4 >= rivals / np.where(large.gauges > between * 1.15, 2.5, 1)
-    return small.where(~(on_its_face & large_wins[nearest])).joined(large.where(large_wins))
+def _end_cells(detector: Detector, copy: Color, region: Region) -> EndCells:
+    channels = detector.look(copy, 1).channels
+    probabilities = expit(channels[layout.ON_AN_END if detector.sees_ends_as_areas else layout.CENTRED])
+    likely = probabilities > _LIKELY_FROM
+    rows, columns = np.nonzero(likely)
+    widths = layout.WIDTH_UNIT_PX * np.exp(channels[layout.LOG_WIDTH, rows, columns])
+    ends = (layout.STRIDE / widths) ** 2 / (1 if detector.sees_ends_as_areas else _SHARE_OF_THE_MIDDLE)
+    to_photo = np.array([region.width, region.height]) / copy.shape[1::-1]
+    xy = (np.column_stack([columns, rows]) + 0.5) * layout.STRIDE * to_photo + region[:2]
+    cells = EndCells(xy, widths * to_photo.mean(), probabilities[rows, columns], ends)
+    if not detector.sees_ends_as_areas:
+        return cells
+    blobs = cv2.connectedComponents(likely.astype(np.uint8))[1][rows, columns]
+    return cells.where(np.bincount(blobs, ends)[blobs] >= _SMALLEST_BLOB_ENDS)

@@ -65,11 +65,11 @@ def test_two_sizes_in_one_photo_are_two_bundles(counter, small_px):
         bundle(60, small_px, size=(700, 700), seed=4),
     )
     result = counter.count(Frame(np.hstack([left, right])))
-    assert (result.status, [each.count for each in result.bundles]) == ("review", [len(small), len(large)])
+    assert (result.status, [each.count for each in result.bundles]) == ("review", [len(large), len(small)])
 
 
 def test_bars_too_small_or_seen_from_the_side_get_no_number(counter):
-    assert counter.count(Frame(rescale(bundle(300, 30, size=(1200, 900))[0], 0.23))).count is None
+    assert counter.count(Frame(rescale(bundle(300, 30, size=(1200, 900))[0], 0.12))).count is None
     for seed in range(4):
         draw_bars_side_on(np.random.default_rng(seed), picture := np.zeros((480, 640, 3), np.uint8))
         assert counter.count(Frame(noisy(picture))).count is None
@@ -113,7 +113,12 @@ def test_region_and_depth_window_keep_a_neighbour_out(counter):
     x, y = ours[0, :2].astype(int)
     depth[y - 30 : y + 30, x - 30 : x + 30] = 0
     frame = Frame(np.hstack([left, right]), depth)
-    assert counter.count(frame).count == len(ours) + len(theirs)
+    unasked = counter.count(frame)
+    assert (unasked.status, unasked.count, len(unasked.bars)) == (
+        "review",
+        len(ours),
+        len(ours) + len(theirs),
+    )
     assert counter.count(frame, CountingArea(region=(640, 0, 640, 480))).count == len(theirs)
     assert counter.count(frame, CountingArea(depth_window_m=(0.5, 1.5))).count == len(ours)
     depth[:, 640:] = 0

@@ -1,0 +1,174 @@
+"""Finding every likely end in a photo: a scale estimate, then a close look for each bar width in it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from steel_inventory.domain.arrays import Array, Color
+from steel_inventory.domain.bars import Region
+from steel_inventory.domain.counting_area import MIN_BAR_PX
+from steel_inventory.domain.errors import InputError
+from steel_inventory.perception.bars import bundles
+from steel_inventory.perception.bars.clustering import Centres
+from steel_inventory.perception.bars.detector import Detector
+from steel_inventory.perception.bars.scale import ANOTHER_WIDTH_FROM, EndCells, estimate_scale
+
+MAX_ROOM_FOR_ENDS = 100_000  # the area that the ends spread over, in squares of a bar's width
+_MAX_WIDTHS = 4
+_EVIDENCE_FOR_FIRST, _EVIDENCE_FOR_LARGER, _EVIDENCE_FOR_SMALLER = 0.1, 0.7, 3.0  # in ends
+_MARGIN = 1.8  # in bar widths
+_RESCALE_BEYOND = 1.25
+_BELIEVED_FROM = 0.5
+_EXPLAINED_WITHIN = 0.9  # in sizes, from a centre
+_UNCLEAR_FROM_ENDS = 3.0
+_PAINT_BLACK = 3
+_ON_THE_FACE = np.array([[0, 0], [-1, -1], [-1, 1], [1, -1], [1, 1]]) * 0.12  # in narrow sides
+
+
+@dataclass(frozen=True)
+class Sighting:
+    centres: Centres
+    covered: Centres = field(default_factory=Centres.none)  # places where a tag or a hand may hide an end
+    unclear: Centres = field(default_factory=Centres.none)  # middles of bundles whose ends are not made out
+
+
+def search(detector: Detector, photo: Color, region: Region) -> Sighting:
+    """In and just around the region."""
+    cells = estimate_scale(detector, photo, region)
+    looks: list[tuple[float, Sighting]] = []
+    remaining, found = cells, Sighting(Centres.none())
+    while len(remaining) and len(looks) < _MAX_WIDTHS:
+        width_px, evidence = remaining.commonest_width()
+        alike = remaining.alike(width_px)
+        if evidence >= _evidence_needed(width_px, looks):
+            box = remaining.where(alike).box()
+            looks.append(_look_near(detector, photo, box, width_px))
+            found = _merged(looks)
+            alike |= _explained(remaining, found.centres)
+        remaining = remaining.where(~alike)
+    unclear = _unclear_bundles(cells.where(~_explained(cells, found.centres)))
+    return Sighting(found.centres, found.covered, unclear)
+
+
+def search_at_size(detector: Detector, photo: Color, region: Region, bar_size_px: float) -> Sighting:
+    found = _look(detector, photo, region, bar_size_px)
+    believed = found.centres.where(found.centres.scores >= _BELIEVED_FROM)
+    slenderness = float(np.median(believed.sizes / believed.widths)) if len(believed) else 1.0
+    return (
+        _look(detector, photo, region, bar_size_px / slenderness) if slenderness > _RESCALE_BEYOND else found
+    )
+
+
+def _evidence_needed(width_px: float, looks: list[tuple[float, Sighting]]) -> float:
+    if not looks:
+        return _EVIDENCE_FOR_FIRST
+    return _EVIDENCE_FOR_LARGER if width_px > looks[0][0] else _EVIDENCE_FOR_SMALLER
+
+
+def _look_near(detector: Detector, photo: Color, box: Region, width_px: float) -> tuple[float, Sighting]:
+    """The estimate may misjudge the width, or miss a bundle's dark side. Either is corrected once."""
+    found = _look(detector, photo, box, width_px)
+    ends = found.centres.where(found.centres.scores >= _BELIEVED_FROM)
+    ends = ends.where(np.abs(np.log(ends.widths / width_px)) < np.log(ANOTHER_WIDTH_FROM * _RESCALE_BEYOND))
+    if not len(ends):
+        return width_px, found
+    measured_px, picture = float(np.median(ends.widths)), Region.around(photo)
+    wanted = bundles.box_around(ends).grown(0, picture)
+    if not box.grown(round((_MARGIN - 0.4) * width_px), picture).holds(wanted):
+        box = wanted.grown(round(4 * measured_px), picture).joined(box)
+    elif abs(np.log(measured_px / width_px)) < np.log(_RESCALE_BEYOND):
+        return width_px, found
+    return measured_px, _look(detector, photo, box, measured_px)
+
+
+def _look(detector: Detector, photo: Color, box: Region, width_px: float) -> Sighting:
+    # A bar on a region's border is seen whole, and belongs to the side that its centre is on.
+    window = box.grown(round(_MARGIN * width_px), Region.around(photo))
+    width_px = max(width_px, MIN_BAR_PX)
+    if window.width * window.height > MAX_ROOM_FOR_ENDS * width_px**2:
+        raise InputError(
+            f"bars of {width_px:.0f} px spread over {window.width}x{window.height} px, which is room for "
+            f"more than {MAX_ROOM_FOR_ENDS:,} ends; count a part of the photo at a time"
+        )
+    maps = detector.look(photo[window.slices], detector.bar_width_px / width_px, turned_too=True)
+    centres, covered = (
+        places.mapped(np.ones(2), (window.x, window.y))
+        for places in (maps.centres, maps.covered_places(width_px))
+    )
+    return Sighting(centres.where(~_painted_out(photo, centres)), covered)
+
+
+def _merged(looks: list[tuple[float, Sighting]]) -> Sighting:
+    """Looks at different zooms as one. An end that two show comes from the one nearer to its width."""
+    if len(looks) == 1:
+        return looks[0][1]
+    centres, covered, misfits = Centres.none(), Centres.none(), np.zeros(0)
+    for width_px, found in looks:
+        new, new_misfits = found.centres, np.abs(np.log(found.centres.widths / width_px))
+        keep_old, keep_new = _settle(centres, misfits, new, new_misfits)
+        centres = centres.where(keep_old).joined(new.where(keep_new))
+        misfits = np.concatenate([misfits[keep_old], new_misfits[keep_new]])
+        covered = covered.joined(found.covered)
+    return Sighting(
+        centres, covered.where(~covered.within(centres.where(centres.scores > _BELIEVED_FROM), 0.4))
+    )
+
+
+def _settle(old: Centres, old_misfits: Array, new: Centres, new_misfits: Array) -> tuple[Array, Array]:
+    """Which ends of two looks stay, where they lie on each other."""
+    keep_old, keep_new = np.ones(len(old), bool), np.ones(len(new), bool)
+    old_merit, new_merit = old.scores * _fit(old_misfits), new.scores * _fit(new_misfits)
+    sides = (old, old_merit, keep_old), (new, new_merit, keep_new)
+    for (large, large_merit, keep_large), (small, small_merit, keep_small) in (sides, sides[::-1]):
+        if not (len(large) and len(small)):
+            break
+        distances, nearest = large.nearest_to(small.xy)
+        on_its_face = (distances < 0.45 * large.narrows[nearest]) & (small.widths <= large.widths[nearest])
+        on_its_face &= keep_small & keep_large[nearest]
+        # Marks on a large end are its texture, unless they are surer and more: a small bundle seen from afar.
+        is_texture = small.widths * ANOTHER_WIDTH_FROM < large.widths[nearest]
+        claims = small_merit**4 / np.where(is_texture, 2.5, 1)
+        large_wins = large_merit**4 >= np.bincount(nearest[on_its_face], claims[on_its_face], len(large))
+        keep_small &= ~(on_its_face & large_wins[nearest])
+        keep_large &= large_wins
+    return keep_old, keep_new
+
+
+def _fit(misfits: Array) -> Array:
+    fit: Array = np.exp(-((misfits / np.log(2.5)) ** 2))
+    return fit
+
+
+def _explained(cells: EndCells, centres: Centres) -> Array:
+    places = Centres.at(cells.xy, cells.widths, cells.probabilities)
+    return places.within(centres.where(centres.scores >= _BELIEVED_FROM), _EXPLAINED_WITHIN)
+
+
+def _unclear_bundles(cells: EndCells) -> Centres:
+    """A blurred or dark bundle still looks like ends in a small copy, where a close look finds none."""
+    cells = cells.where(cells.probabilities >= _BELIEVED_FROM)
+    if cells.evidence.sum() < _UNCLEAR_FROM_ENDS:
+        return Centres.none()
+    # One cell for each half of an end is enough to tell what lies together.
+    squares = np.column_stack([cells.xy * 2 / cells.widths[:, None].mean(), np.log(cells.widths) * 2])
+    _, first, square = np.unique(squares.astype(int), axis=0, return_index=True, return_inverse=True)
+    few = cells.where(first)
+    numbers = bundles.group(Centres.at(few.xy, few.widths / 2, few.probabilities))[np.ravel(square)]
+    large = np.flatnonzero(np.bincount(numbers, cells.evidence) >= _UNCLEAR_FROM_ENDS)
+    parts = [cells.where(numbers == number) for number in large]
+    return Centres.at(
+        np.array([np.median(part.xy, axis=0) for part in parts]).reshape(-1, 2),
+        np.array([np.median(part.widths) for part in parts]),
+        np.array([part.probabilities.mean() for part in parts]),
+    )
+
+
+def _painted_out(photo: Color, centres: Centres) -> Array:
+    """People hide a neighbour's bars with a round black brush, whose dabs look like ends in shadow."""
+    on_the_face = centres.xy[:, None] + _ON_THE_FACE * centres.narrows[:, None, None]
+    x, y = on_the_face.astype(int).transpose(2, 0, 1)
+    brightest = photo[y.clip(0, len(photo) - 1), x.clip(0, photo.shape[1] - 1)].max(axis=(1, 2), initial=0)
+    believed = centres.where(centres.scores > _BELIEVED_FROM)
+    bores_are_black = 2 * believed.are_tubes.sum() > len(believed)
+    painted: Array = (brightest <= _PAINT_BLACK) & (not bores_are_black)
+    return painted

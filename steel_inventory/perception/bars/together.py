@@ -1,0 +1,216 @@
+"""One count from several photos of one bundle. A bar that one photo hides, another shows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from steel_inventory.domain.bars import Bar, BarCount, Bundle, Suspect
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.reasons.bars import BarReason
+from steel_inventory.domain.reasons.base import Reason, distinct, has
+from steel_inventory.perception.bars.exactness import errors_for_flaws, judged
+from steel_inventory.perception.bars.matching import EndsInPhoto, Match, laid_over, match_ends
+
+MAX_PHOTOS = 8
+_MIN_MATCHED_SHARE, _MIN_LIKENESS = 0.6, 0.5
+_SEEN_ONCE = 0.75  # of its chance is left to an end that no other photo shows
+_JUDGED_ANEW = (
+    BarReason.MAY_NOT_BE_EXACT,
+    BarReason.DOUBTFUL_BARS,
+    BarReason.MAY_BE_HIDING,
+    BarReason.ENDS_OVERLAP,
+)
+# One photo that is free of these settles them.
+_OF_ONE_VIEW = (
+    BarReason.CUT_BY_EDGE,
+    BarReason.CUT_BY_REGION,
+    BarReason.ENDS_COVERED,
+    BarReason.SOME_BARS_TOO_SMALL,
+)
+
+
+class DifferentBundlesError(InputError):
+    """The photos cannot be laid over each other."""
+
+
+@dataclass(frozen=True)
+class _Sight:
+    """One photo's word on one end, in the first photo's pixels."""
+
+    place: Bar | Suspect
+    photo: int
+    chance: float
+
+
+def check_number_of_photos(photos: int) -> None:
+    if not 1 <= photos <= MAX_PHOTOS:
+        raise InputError(f"counting together takes 1 to {MAX_PHOTOS} photos of one bundle, not {photos}")
+
+
+def count_together(frames: Sequence[Frame], counts: Sequence[BarCount]) -> BarCount:
+    """Each bar once, in the first frame's pixels. `counts` are the counter's results for `frames`."""
+    check_number_of_photos(len(frames))
+    if len(frames) == 1 or all(count.count is None for count in counts):
+        return counts[0]
+    names = [frame.name or f"photo {number}" for number, frame in enumerate(frames, 1)]
+    for name, count in zip(names, counts, strict=True):
+        if count.count is None:
+            raise DifferentBundlesError(f"{name} shows no bars, so these are not photos of one bundle")
+    ends = _follow_ends(frames, counts, names)
+    return _fused(ends, counts)
+
+
+def _places(count: BarCount) -> list[Bar | Suspect]:
+    return [*count.counted_bars, *(place for place in count.suspects if not place.covered)]
+
+
+def _chance(place: Bar | Suspect) -> float:
+    return 1 - place.doubt if isinstance(place, Bar) else min(place.doubt, 0.49)
+
+
+def _follow_ends(frames: Sequence[Frame], counts: Sequence[BarCount], names: list[str]) -> list[list[_Sight]]:
+    """The sights of each end. Photos are taken in the order in which they can be tied to those before."""
+    places = [_places(count) for count in counts]
+    photos = [
+        EndsInPhoto(
+            frame.color,
+            np.array([(place.x, place.y) for place in each]),
+            np.array([place.size for place in each]),
+            np.array([_chance(place) for place in each]),
+        )
+        for frame, each in zip(frames, places, strict=True)
+    ]
+    ends = [[_Sight(place, 0, _chance(place))] for place in places[0]]
+    end_of = {0: list(range(len(ends)))}
+    waiting, matches = list(range(1, len(frames))), dict[tuple[int, int], Match | None]()
+
+    def ties_of(photo: int) -> dict[int, Match]:
+        for done in end_of:
+            if (done, photo) not in matches:
+                matches[done, photo] = _of_one_bundle(photos[done], photos[photo])
+        return {done: match for done in end_of if (match := matches[done, photo])}
+
+    while waiting:
+        photo = next((photo for photo in waiting if ties_of(photo)), None)
+        if photo is None:
+            raise DifferentBundlesError(
+                f"{names[waiting[0]]} and {names[0]} show different bundles, or one from too far apart"
+            )
+        end_of[photo] = _add_photo(ends, end_of, photo, places[photo], photos[photo], ties_of(photo))
+        waiting.remove(photo)
+    return ends
+
+
+def _of_one_bundle(first: EndsInPhoto, second: EndsInPhoto) -> Match | None:
+    match = match_ends(first, second)
+    if match is None:
+        return None
+    alike = (match.partners >= 0) & (match.likeness >= _MIN_LIKENESS)
+    return (
+        match if alike.sum() >= _MIN_MATCHED_SHARE * min(first.chances.sum(), second.chances.sum()) else None
+    )
+
+
+def _add_photo(
+    ends: list[list[_Sight]],
+    end_of: dict[int, list[int]],
+    photo: int,
+    places: list[Bar | Suspect],
+    seen: EndsInPhoto,
+    ties: dict[int, Match],
+) -> list[int]:
+    """Add each of its places to the end that the photos before say it is, or as a new end."""
+    votes: Counter[tuple[int, int]] = Counter()
+    for done, match in ties.items():
+        for index in np.flatnonzero(match.partners >= 0).tolist():
+            votes[index, end_of[done][match.partners[index]]] += 100 + int(100 * match.likeness[index])
+    chosen: dict[int, int] = {}
+    taken = set()
+    for (index, end), _ in votes.most_common():
+        if index not in chosen and end not in taken:
+            chosen[index] = end
+            taken.add(end)
+
+    known = np.array(
+        [(ends[end][0].place.x, ends[end][0].place.y, ends[end][0].place.size) for end in chosen.values()]
+    )
+    xy = laid_over(seen.xy, seen.xy[list(chosen)], known[:, :2])
+    zoom = float(np.median(known[:, 2] / seen.sizes[list(chosen)]))
+    for index, place in enumerate(places):
+        x, y, size, narrow = np.round([*xy[index], place.size * zoom, place.narrow * zoom], 1).tolist()
+        if index not in chosen:
+            chosen[index] = len(ends)
+            ends.append([])
+        ends[chosen[index]].append(
+            _Sight(replace(place, x=x, y=y, size=size, narrow=narrow), photo, _chance(place))
+        )
+    return [chosen[index] for index in range(len(places))]
+
+
+def _fused(ends: list[list[_Sight]], counts: Sequence[BarCount]) -> BarCount:
+    first = counts[0]
+    chances = np.array([_fused_chance(sights) for sights in ends])
+    anchors = first.counted_bars
+    tree = cKDTree([(bar.x, bar.y) for bar in anchors])
+    bars, suspects = [], []
+    for sights, chance in zip(ends, chances.tolist(), strict=True):
+        place = sights[0].place
+        if chance < 0.5:
+            suspects.append(Suspect(place.x, place.y, place.size, place.narrow, round(chance, 4)))
+            continue
+        score = max(
+            (sight.place.score for sight in sights if isinstance(sight.place, Bar)), default=round(chance, 3)
+        )
+        bundle = anchors[int(tree.query((place.x, place.y))[1])].bundle
+        bars.append(
+            Bar(place.x, place.y, place.size, score, False, bundle, place.narrow, round(1 - chance, 4))
+        )
+
+    reasons = _lasting_reasons(counts)
+    if has(reasons, BarReason.ENDS_COVERED):
+        suspects += [place for place in first.suspects if place.covered]
+    left_out = [bar for bar in first.bars if not first.is_counted(bar)]
+    bundles = [
+        _recounted(bundle, [bar for bar in bars if bar.bundle == number])
+        for number, bundle in enumerate(first.bundles)
+    ]
+    result = replace(
+        first, reasons=reasons, bars=(*bars, *left_out), suspects=tuple(suspects), bundles=tuple(bundles)
+    )
+    unmarked = min(_unmarked_errors(count) for count in counts)
+    overlaps = all(has(count.reasons, BarReason.ENDS_OVERLAP) for count in counts)
+    return judged(result, float(np.minimum(chances, 1 - chances).sum()) + unmarked, overlaps)
+
+
+def _fused_chance(sights: list[_Sight]) -> float:
+    if len(sights) == 1:
+        return _SEEN_ONCE * sights[0].chance
+    return 1 - float(np.prod([1 - sight.chance for sight in sights]))
+
+
+def _flaws(count: BarCount) -> list[Reason]:
+    return [reason for reason in count.reasons if reason.cause not in _JUDGED_ANEW]
+
+
+def _lasting_reasons(counts: Sequence[BarCount]) -> tuple[Reason, ...]:
+    flaws = [reason for count in counts for reason in _flaws(count)]
+    has_a_clear_view = any(not has(count.reasons, *_OF_ONE_VIEW) for count in counts)
+    return distinct(reason for reason in flaws if not (has_a_clear_view and reason.cause in _OF_ONE_VIEW))
+
+
+def _unmarked_errors(count: BarCount) -> float:
+    """The errors that a photo's probability allows for, beyond its flaws and the doubts of its places."""
+    expected = -np.log(max(count.exact_probability or 0, 1e-3)) - errors_for_flaws(_flaws(count))
+    return max(0.0, float(expected) - sum(place.doubt for place in _places(count)))
+
+
+def _recounted(bundle: Bundle, bars: list[Bar]) -> Bundle:
+    if not bundle.in_count:
+        return bundle
+    weights = (bundle.weight_kg, bundle.weight_uncertainty_kg)
+    weight, uncertainty = (None if kg is None else round(kg * len(bars) / bundle.count, 1) for kg in weights)
+    return replace(bundle, count=len(bars), weight_kg=weight, weight_uncertainty_kg=uncertainty)
