@@ -16,7 +16,7 @@ ANOTHER_WIDTH_FROM = 1.5
 _FIRST_COPY_PIXELS = 70_000
 _FINER_BY, _COARSER_BY = 2.8, 4.0
 _MAX_ZOOM, _MAX_PIXELS = 1.6, 5e6
-_MIN_SIDE_PX = 32
+_MIN_SIDE_PX, _SMALLEST_STEP = 32, 1.5
 _LIKELY_FROM = 0.35
 _ENOUGH_ENDS = 4.0
 _SMALLEST_BLOB_ENDS = 0.3
@@ -85,14 +85,14 @@ def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells
 
     coarse, coarse_zoom = rescale(picture, zoom), zoom
     cells = cells_in(coarse)
-    while max(coarse.shape[:2]) >= _COARSER_BY * _MIN_SIDE_PX or cells.evidence.sum() < 1:
-        if max(coarse.shape[:2]) < 2 * _MIN_SIDE_PX:
+    while (room := max(coarse.shape[:2]) / (_MIN_SIDE_PX * larger)) >= _SMALLEST_STEP:
+        if room < _COARSER_BY and cells.evidence.sum() >= _ENOUGH_ENDS:
             break
-        step = min(_COARSER_BY, max(coarse.shape[:2]) / _MIN_SIDE_PX)
+        step = min(_COARSER_BY, room)
         coarse, border_px = rescale(coarse, 1 / step), largest_px / coarse_zoom
         coarse_zoom /= step
         cells = _split_at(border_px, cells, cells_in(coarse))
-    while zoom < finest_zoom / _SAME_WIDTH_WITHIN:
+    while zoom < finest_zoom / _SMALLEST_STEP:
         too_small = cells.widths * zoom < smallest_px
         measured = cells.evidence[~too_small].sum()
         if measured >= max(_ENOUGH_ENDS, cells.evidence[too_small].sum()):
@@ -104,7 +104,7 @@ def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells
 
 def _split_at(border_px: float, finer: EndCells, coarser: EndCells) -> EndCells:
     """An end of about this width may be measured on either side of it, so the two ranges overlap."""
-    return finer.where(finer.widths < border_px * 1.1).joined(coarser.where(coarser.widths > border_px / 1.1))
+    return finer.where(finer.widths < border_px * 1.35).joined(coarser.where(coarser.widths > border_px / 1.1))
 
 
 def _end_cells(detector: Detector, copy: Color, region: Region) -> EndCells:
