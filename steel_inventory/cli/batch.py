@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, TextIO, TypeVar
 
 from tqdm import tqdm
 
@@ -16,6 +16,7 @@ from steel_inventory.imaging.encoding import MARKED_NAME
 from steel_inventory.imaging.photos import find_photos
 
 Row = dict[str, Any]
+Name = TypeVar("Name", str, Path)
 
 
 def for_each_photo(
@@ -25,31 +26,42 @@ def for_each_photo(
     as_json: bool,
     out: Path | None = None,
 ) -> int:
-    failed = False
-
-    def refuse(path: Path, error: InputError) -> None:
-        nonlocal failed
-        failed = True
-        message = f"{path}: " + str(error).removeprefix(f"{path}: ")
-        print_line(f"error: {message}", sys.stderr)
-        if as_json:
-            print_line(json.dumps({"file": str(path), "status": "error", "message": message}))
-
-    photos = []
+    photos, failed = [], False
     for path in paths:
         try:
             photos += [photo for photo in find_photos([path]) if photo == path or not _is_output(photo, out)]
         except InputError as error:
-            refuse(path, error)
-    for photo in progress(photos, "photo"):
+            failed = True
+            _refuse(str(path), error, as_json)
+    return max(for_each(photos, job, describe, as_json, "photo"), int(failed))
+
+
+def for_each(
+    inputs: Sequence[Name],
+    job: Callable[[Name], Row],
+    describe: Callable[[Row], str],
+    as_json: bool,
+    unit: str,
+) -> int:
+    """Gives the exit status."""
+    failed = False
+    for name in progress(inputs, unit):
         start = time.perf_counter()
         try:
-            row = {"file": str(photo), **job(photo), "seconds": round(time.perf_counter() - start, 3)}
+            row = {"file": str(name), **job(name), "seconds": round(time.perf_counter() - start, 3)}
         except InputError as error:
-            refuse(photo, error)
+            failed = True
+            _refuse(str(name), error, as_json)
         else:
-            print_line(json.dumps(row) if as_json else f"{photo}: {describe(row)}")
+            print_line(json.dumps(row) if as_json else f"{name}: {describe(row)}")
     return int(failed)
+
+
+def _refuse(name: str, error: InputError, as_json: bool) -> None:
+    message = f"{name}: " + str(error).removeprefix(f"{name}: ")
+    print_line(f"error: {message}", sys.stderr)
+    if as_json:
+        print_line(json.dumps({"file": name, "status": "error", "message": message}))
 
 
 def print_line(line: str, stream: TextIO | None = None) -> None:

@@ -11,3 +11,6 @@ evaluate.command(
     name="classifier",
     help="Score the classifier, and approve the items that real captures confirm.",
 )
+evaluate.command(
+    "steel_inventory.cli.pieces_learning:evaluate", name="pieces", help="Score the counter of pieces."
+)

@@ -11,6 +11,7 @@ from steel_inventory.domain.errors import DeviceError, InputError
 # Each is the function or the group of that name in the module of that name.
 COMMANDS = {
     "count": "Count the bar ends in photos.",
+    "pieces": "Count the pieces in sweep folders.",
     "quality": "Say whether photos would pass the quality gate, and why.",
     "classify": "Identify the item in colour and depth pairs.",
     "replay": "Inspect the frames of a ROS 2 bag.",

@@ -18,6 +18,7 @@ train.command(
     name="classifier",
     help="Train the colour and depth networks and their vote.",
 )
+train.command("steel_inventory.cli.pieces_learning:train", name="pieces", help="Train the counter of pieces.")
 
 
 def require_torch() -> None:

@@ -11,9 +11,10 @@ import numpy as np
 
 from steel_inventory.domain.arrays import Array, Color
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.grid import CELL_M, Grid
 from steel_inventory.imaging.projection import pixels_of, points_of
 from steel_inventory.imaging.resizing import resized_frame
-from steel_inventory.imaging.surface import CELL_M, Grid, Surface
+from steel_inventory.imaging.surface import Surface
 from steel_inventory.imaging.sweep_folder import Sweep
 
 MARGIN_M = 0.08

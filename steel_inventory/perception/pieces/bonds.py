@@ -47,7 +47,9 @@ def without_overhangs(
 
 def _has_ledge(in_view: Array, pitch: Array) -> bool:
     """Whether a strip of the layer shows that is too narrow to be a carton."""
-    return any(not opened(part, 0.8 * pitch.min()).any() for part in regions(in_view, 3 * pitch.min(), at_most=30))
+    return any(
+        not opened(part, 0.8 * pitch.min()).any() for part in regions(in_view, 3 * pitch.min(), at_most=30)
+    )
 
 
 def _is_whole(count: float) -> bool:

@@ -145,7 +145,12 @@ def _lengths_by_pattern(pitch_m: Array) -> list[tuple[Array, Array, float]]:
     long, short = (np.arange(1, int(2 / each) + 2) * each for each in pitch_m)
     either = np.sort(np.concatenate([long, short]))
     mixed = np.sort(np.concatenate([either, np.add.outer(long, short).ravel()]))
-    return [(long, short, 0.0), (short, long, 0.0), (either, either, _MIXED_PENALTY_M / 3), (mixed, mixed, _MIXED_PENALTY_M)]
+    return [
+        (long, short, 0.0),
+        (short, long, 0.0),
+        (either, either, _MIXED_PENALTY_M / 3),
+        (mixed, mixed, _MIXED_PENALTY_M),
+    ]
 
 
 def _misfits_m(lengths_m: Array, allowed_m: Array) -> Array:
