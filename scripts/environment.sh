@@ -2,6 +2,8 @@
 
 ROOT=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 PYTHON=${PYTHON:-python3}
+# Many container images set this. Each of the tests' hundreds of processes would compile its modules again.
+unset PYTHONDONTWRITEBYTECODE
 VENV=$ROOT/.venv
 VENV_OPTIONS=()
 PIP_LIMITS=()

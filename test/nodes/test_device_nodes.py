@@ -55,9 +55,9 @@ def test_each_camera_reports_itself_and_a_killed_one_costs_only_its_own_view(l51
     )
     ros.nodes.running["right"].kill()
     taken = capture(cameras, None, GateLimits(max_brisque=1000), CaptureSettings(retries=0))
-    assert [(view.camera, view.verdict.accepted) for view in taken.views] == [("left", True)]
-    assert [failure.partition(":")[0] for failure in taken.failures] == ["right", "absent"]
-    assert "check that its node runs" in taken.failures[0]
+    assert [(view.camera, view.gate.accepted) for view in taken.views] == [("left", True)]
+    assert [failure.values["camera"] for failure in taken.failures] == ["right", "absent"]
+    assert "check that its node runs" in taken.failures[0].sentence
 
 
 @pytest.mark.parametrize("qos", [10, qos_profile_sensor_data], ids=["reliable", "best_effort"])
@@ -138,6 +138,13 @@ def test_a_clamped_level_is_reported(ros, gardasoft):
     assert ros.call(SetLevel, "light/set_level", level=1.5).outcome.code == Outcome.BAD_INPUT
     assert "clamped" in ros.call(SetLevel, "light/set_level", level=0.7).outcome.message
     ros.wait_for(lambda: latest(diagnostics, "light").level == DiagnosticStatus.ERROR)
+
+    gardasoft.event = (1, 131)  # a controller tells of this once, perhaps between two reports
+    for _ in range(2):
+        ros.call(SetLevel, "light/set_level", level=0.4)
+    ros.wait_for(
+        lambda: "after: light: the controller reports Evt1,131" in latest(diagnostics, "light").message
+    )
 
 
 def test_a_forgotten_light_goes_off(ros, tmp_path):

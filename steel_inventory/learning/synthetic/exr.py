@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-import OpenEXR
+import OpenEXR  # type: ignore[import-not-found]
 from numpy.typing import NDArray
 
 

@@ -59,7 +59,7 @@ def _render(
 ) -> None:
     total = settings.scenes_per_item * len(settings.items) * VIEWS_PER_SCENE
     done = total - len(missing) * VIEWS_PER_SCENE
-    with tqdm(total=total, initial=done, unit="pair", smoothing=0.05, file=sys.stderr) as progress:
+    with tqdm(total=total, initial=done, unit="pair", smoothing=0.05, disable=None) as progress:
         for item, index in missing:
             with folder.new_scene(item, index) as scratch:
                 scene = process.call(
