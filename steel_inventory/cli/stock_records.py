@@ -8,11 +8,11 @@ from typing import Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
-from steel_inventory.domain import values
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import Direction, Inspection, Kind
 from steel_inventory.domain.reasons.codes import as_lists
 from steel_inventory.domain.record_json import to_json
+from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.ledger.reconciliation.cases import Case
 from steel_inventory.ledger.reconciliation.further_bundles import EarlierCount
 from steel_inventory.ledger.reconciliation.manual_entries import Correction, stated
@@ -22,6 +22,7 @@ from steel_inventory.services import evidence, records, stock
 from steel_inventory.services.confirmed_photos import coco_files
 from steel_inventory.services.reports import contents
 from steel_inventory.services.reviews import open_cases
+from steel_inventory.services.site_time import clock_of
 from steel_inventory.services.tables import print_rows
 
 commands = App()
@@ -74,14 +75,17 @@ def move(location: str, to_location: str, item: str, pieces: int, /, *, details:
 @commands.command
 def reviews(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List the cases that wait for a person."""
-    print_rows([_case_row(case) for case in open_cases(Ledger(ledger, create=False))], as_json, _CASE_COLUMNS)
+    clock = clock_of(opened := Ledger(ledger, create=False))
+    print_rows([_case_row(case, clock) for case in open_cases(opened)], as_json, _CASE_COLUMNS)
 
 
 @commands.command
 def history(place: str, /, *, limit: int = 50, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List a location's or a rig's records, newest first."""
-    found = stock.history(Ledger(ledger, create=False), place, limit)
-    print_rows([_row(entry) for entry in found], as_json, _ENTRY_COLUMNS)
+    clock = clock_of(opened := Ledger(ledger, create=False))
+    print_rows(
+        [record_row(entry, clock) for entry in stock.history(opened, place, limit)], as_json, _ENTRY_COLUMNS
+    )
 
 
 @commands.command
@@ -93,16 +97,17 @@ def show(
     Args:
         out: Save its pictures here. A sweep with poses is saved as a sweep folder.
     """
-    opened = Ledger(ledger, create=False)
+    clock = clock_of(opened := Ledger(ledger, create=False))
     file = records.open_record(opened, record)
     if out:
         evidence.save(opened, record, out)
     corrections = [
-        _row(each.inspection) | {"revision": each.number, "made_ns": each.made_ns, "author": each.author}
+        record_row(each.inspection, clock)
+        | {"revision": each.number, "made_ns": each.made_ns, "author": each.author}
         for each in file.revisions
     ]
-    row = _row(file.entry) | {"as_recorded": _row(file.as_recorded), "corrections": corrections}
-    row |= {"pictures": file.pictures}
+    row = record_row(file.entry, clock) | {"as_recorded": record_row(file.as_recorded, clock)}
+    row |= {"corrections": corrections, "pictures": file.pictures}
     details = {"details": to_json(file.as_recorded)}
     print(json.dumps(row | details) if as_json else json.dumps(row, indent=2, ensure_ascii=False))
 
@@ -115,6 +120,7 @@ def settle(
     item: list[str] | None = None,
     quantity: list[int] | None = None,
     location: str = "",
+    to: str = "",
     direction: Literal["in", "out"] | None = None,
     void: bool = False,
     at: str | None = None,
@@ -132,6 +138,7 @@ def settle(
     Args:
         item: Once for each item that lies there. Default: as suggested.
         quantity: In pieces, once for each item. Default: as suggested.
+        to: Where a move went.
         void: It says nothing about the stock.
         at: A time, or 'now', for a count made on the spot and not from the pictures.
         again: Correct what a person has already settled.
@@ -147,15 +154,16 @@ def settle(
     correction = Correction(
         observations=() if void else records.as_told(file, item or [], quantity or []),
         location=location,
+        to_location=to,
         direction=Direction(direction or ""),
         void=void,
         note=note,
-        stamp_ns=values.past_moment(None if at == "now" else at) if at else None,
+        stamp_ns=clock_of(opened).past_moment(None if at == "now" else at) if at else None,
         is_new=is_new,
         earlier_count=EarlierCount.ADD if add else EarlierCount.REPLACE if replace else EarlierCount.ASK,
     )
     entry = records.settle(opened, actor(by), file.entry.id, file.entry.revision, correction)
-    print_rows([_row(entry)], as_json, _ENTRY_COLUMNS)
+    _print_saved(opened, entry, as_json)
 
 
 @commands.command
@@ -173,23 +181,30 @@ def photos(out: Path, /, *, ledger: LedgerPlace = None, as_json: AsJson = False)
 def _enter(
     kind: Kind, location: str, item: str, pieces: int, details: _Details, to_location: str = ""
 ) -> None:
+    opened = Ledger(details.ledger, create=False)
     said = Inspection(
         kind,
         location,
-        values.past_moment(details.at),
+        clock_of(opened).past_moment(details.at),
         observations=stated(item, pieces),
         to_location=to_location,
         note=details.note,
     )
-    entry = records.enter(Ledger(details.ledger, create=False), actor(details.by), said, details.is_new)
-    print_rows([_row(entry)], details.as_json, _ENTRY_COLUMNS)
+    _print_saved(opened, records.enter(opened, actor(details.by), said, details.is_new), details.as_json)
 
 
-def _row(record: Inspection) -> dict[str, Any]:
+def _print_saved(ledger: Ledger, entry: Entry, as_json: bool) -> None:
+    remarks = records.remarks(ledger, entry)
+    print_rows([record_row(entry, clock_of(ledger)) | as_lists(remarks)], as_json, _ENTRY_COLUMNS)
+    for remark in remarks:
+        tell(f"note: {remark.sentence}")
+
+
+def record_row(record: Inspection, clock: SiteClock) -> dict[str, Any]:
     is_nothing = record.is_by_a_person and record.is_empty
     return {
         "record": record.id,
-        "at": values.shown(record.stamp_ns),
+        "at": clock.shown(record.stamp_ns),
         "kind": record.kind.value,
         "source": record.rig,
         "location": record.location or None,
@@ -204,8 +219,8 @@ def _row(record: Inspection) -> dict[str, Any]:
     }
 
 
-def _case_row(case: Case) -> dict[str, Any]:
-    row = _row(case.entry) | {"booked": case.booked} | as_lists(case.reasons)
+def _case_row(case: Case, clock: SiteClock) -> dict[str, Any]:
+    row = record_row(case.entry, clock) | {"booked": case.booked} | as_lists(case.reasons)
     if (stock := case.suggested_stock) is not None and len(stock) <= 1:
         row |= {"item": next(iter(stock), row["item"]), "quantity": sum(stock.values())}
     elif len(case.suggestions) == 1:

@@ -12,6 +12,7 @@ from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.bars import SHAPES
 from steel_inventory.domain.classification import BARS
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.domain.observation import Marker, Observation
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.view import View
@@ -31,7 +32,10 @@ def coco_files(ledger: Ledger) -> Iterator[tuple[str, bytes]]:
         for entry in entries.find(connection, COLUMNS.status == Status.CONFIRMED, COLUMNS.revision > 0):
             if not (bundles := _marked_bundles(connection, entry)):
                 continue
-            view = entries.as_recorded(connection, entry.id).views[bundles[0].view or 0]
+            recorded = entries.as_recorded(connection, entry.id)
+            view = recorded.views[bundles[0].view or 0]
+            if recorded.kind is Kind.PHOTO and len(recorded.views) > 1:
+                continue  # some of its markers stand for bars that only another of its photos shows
             if not (view.bars and (stored := pictures.content(connection, entry.id, view.picture))):
                 continue
             photo, name = from_jpeg(stored), f"{entry.id}.jpg"
@@ -41,7 +45,8 @@ def coco_files(ledger: Ledger) -> Iterator[tuple[str, bytes]]:
                 for marker in bundle.markers:
                     ids = {"id": len(labels) + 1, "image_id": image["id"]}
                     labels.append(ids | _label(marker, bundle.shape or "round"))
-            yield name, jpeg(_without_neighbours(photo, bundles)) if _shows_neighbours(view) else stored
+            shows_others = _shows_neighbours(view) or _has_other_piles(recorded, bundles)
+            yield name, jpeg(_without_neighbours(photo, bundles)) if shows_others else stored
     if not images:
         raise InputError("no photo has confirmed markers yet; confirm some in the page")
     categories = [{"id": number, "name": shape} for number, shape in enumerate(SHAPES, 1)]
@@ -66,6 +71,10 @@ def _label(marker: Marker, shape: str) -> dict[str, Any]:
 def _shows_neighbours(view: View) -> bool:
     left_out = view.bars is not None and not all(bundle.in_count for bundle in view.bars.bundles)
     return bool(left_out or view.focus or (view.area and (view.area.region or view.area.depth_window_m)))
+
+
+def _has_other_piles(recorded: Inspection, bundles: list[Observation]) -> bool:
+    return len(bundles) < sum(each.item == BARS for each in recorded.observations)
 
 
 def _without_neighbours(photo: Color, bundles: list[Observation]) -> Color:

@@ -1,17 +1,25 @@
-"""The queue of cases that wait for a person."""
+"""What waits for a person: the rigs' open cases, and a stock-take's whole queue."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from steel_inventory.domain.roles import Actor
-from steel_inventory.ledger.catalogue import Catalogue
-from steel_inventory.ledger.reconciliation import manual_entries, reviews
-from steel_inventory.ledger.reconciliation.cases import Case, case_of
-from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.domain.roles import Actor, Role
+from steel_inventory.ledger.reconciliation import manual_entries, reviews, stock_takes
+from steel_inventory.ledger.reconciliation.cases import Case
+from steel_inventory.ledger.reconciliation.queue import Task, tasks_of
+from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage import entries, pictures
 from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.services.records import as_suggested
 
 _BULK_NOTE = "confirmed with others, as agreeing with the book"
+
+
+@dataclass(frozen=True)
+class Queue:
+    stock_take: StockTake
+    tasks: list[Task]
 
 
 def open_cases(ledger: Ledger) -> list[Case]:
@@ -19,18 +27,25 @@ def open_cases(ledger: Ledger) -> list[Case]:
         return reviews.open_cases(connection)
 
 
+def queue_of(ledger: Ledger, take: str | None) -> Queue:
+    """By default, of the stock-take that is running. With none, it has only the rigs' open cases."""
+    with ledger.reading() as connection:
+        found = stock_takes.find(connection, take)
+        return Queue(found, tasks_of(connection, found))
+
+
 def with_pictures(ledger: Ledger, cases: Sequence[Case]) -> set[str]:
     with ledger.reading() as connection:
         return pictures.records_with_any(connection, [case.entry.id for case in cases])
 
 
-def confirm_agreeing(ledger: Ledger, actor: Actor, record_ids: Collection[str]) -> int:
-    """Of these records, confirm those that still agree with the book. Returns how many those were."""
+def confirm_agreeing(ledger: Ledger, actor: Actor, record_ids: Collection[str]) -> list[Entry]:
+    """Of these records, confirm those that still wait and agree with the book."""
+    actor.require(Role.CONTROLLER, "settle the rigs' records")
     with ledger.entering() as connection:
-        expected, catalogue = Expected(connection), Catalogue.of(connection)
-        cases = [case_of(entries.one(connection, each), expected, catalogue) for each in set(record_ids)]
-        agreeing = [case for case in cases if case.agrees_with_the_book]
-        for case in agreeing:
-            agreed = manual_entries.Correction(as_suggested(case), note=_BULK_NOTE)
-            manual_entries.correct(connection, case.entry.id, case.entry.revision, actor.name, agreed)
-    return len(agreeing)
+        confirmed = []
+        for case in reviews.cases_among(connection, entries.with_ids(connection, set(record_ids))):
+            if case.agrees_with_the_book:
+                agreed = manual_entries.Correction(as_suggested(case), note=_BULK_NOTE)
+                confirmed += manual_entries.correct(connection, case.entry.id, 0, actor.name, agreed)
+        return confirmed

@@ -16,7 +16,18 @@ from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.services.reports import contents, seen_as
 from steel_inventory.services.upkeep import is_for_practice
-from steel_inventory.web import access, locations, photos, records, reviews, site_time, stock, stock_takes
+from steel_inventory.web import (
+    access,
+    count_lists,
+    lines,
+    locations,
+    photos,
+    records,
+    reviews,
+    site_time,
+    stock,
+    stock_takes,
+)
 
 MAX_UPLOAD_BYTES = 40_000_000
 _HEADERS = {
@@ -42,7 +53,7 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
     )
     access.guard(app)
     CSRFProtect(app)
-    for part in (locations, photos, records, reviews, site_time, stock, stock_takes):
+    for part in (count_lists, lines, locations, photos, records, reviews, site_time, stock, stock_takes):
         app.register_blueprint(part.pages)
     app.jinja_env.filters.update(
         when=_when,

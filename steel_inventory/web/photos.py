@@ -1,21 +1,28 @@
 """Taking or uploading a photo, and counting it."""
 
 import tempfile
+import uuid
 import zipfile
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from flask import Blueprint, current_app, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, abort, current_app, redirect, render_template, request, send_file, url_for
 
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.roles import NotAllowed
 from steel_inventory.domain.validation import validated
+from steel_inventory.domain.values import name_of
+from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.services import photo_counts
 from steel_inventory.services.confirmed_photos import coco_files
+from steel_inventory.services.photo_counts import Upload
+from steel_inventory.web import count_forms, workflow
 from steel_inventory.web.context import actor, ledger
 
 pages = Blueprint("photos", __name__)
-_RECENT_SHOWN = 8
+_RECENT_SHOWN = 24
 
 
 @pages.get("/count")
@@ -25,16 +32,14 @@ def upload() -> Any:
 
 @pages.post("/count")
 def count() -> Any:
-    sent = next((file for file in request.files.getlist("photo") if file.filename), None)
-    if sent is None:
-        raise InputError("choose a photo first")
-    with tempfile.TemporaryDirectory() as folder:
-        sent.save(path := Path(folder) / "photo")
-        try:
-            draft = photo_counts.count_photo(ledger(), actor(), current_app.config["COUNTER"], path)
-        except InputError as error:
-            raise InputError(str(error).replace(str(path), sent.filename or "")) from error
-    return redirect(url_for("records.show", record_id=draft.id))
+    counter = current_app.config["COUNTER"]
+    return _with_upload(lambda upload: photo_counts.count_photo(ledger(), actor(), counter, upload))
+
+
+@pages.post("/records/<record_id>/photos")
+def add(record_id: str) -> Any:
+    counter = current_app.config["COUNTER"]
+    return _with_upload(lambda upload: photo_counts.add_photo(ledger(), actor(), counter, record_id, upload))
 
 
 @pages.post("/records/<record_id>/recount")
@@ -43,7 +48,7 @@ def recount(record_id: str) -> Any:
     given = {"region": region.split(",") if region else None, "bar_size_px": bar_size or None}
     area = validated(CountingArea, given, "the box")
     draft = photo_counts.count_again(ledger(), actor(), current_app.config["COUNTER"], record_id, area)
-    return redirect(url_for("records.show", record_id=draft.id))
+    return _opening(draft)
 
 
 @pages.get("/labels.zip")
@@ -54,3 +59,23 @@ def labels() -> Any:
             archive.writestr(name, content)
     file.seek(0)
     return send_file(file, as_attachment=True, download_name="confirmed-photos.zip")
+
+
+def _with_upload(make_draft: Callable[[Upload], Entry]) -> Any:
+    sent = next((file for file in request.files.getlist("photo") if file.filename), None)
+    if sent is None:
+        raise InputError("choose a photo first")
+    record_id = name_of("upload's id", request.form.get("id") or str(uuid.uuid4()))
+    with tempfile.TemporaryDirectory() as folder:
+        sent.save(path := Path(folder) / "photo")
+        try:
+            return _opening(make_draft(Upload(path, count_forms.said_at_ns(), record_id)))
+        except NotAllowed:
+            raise
+        except InputError as error:
+            # The phone keeps a photo until it has arrived, or until this status says that it is of no use.
+            abort(422, str(error).replace(str(path), sent.filename or ""))
+
+
+def _opening(draft: Entry) -> Any:
+    return redirect(url_for("records.show", record_id=draft.id, **workflow.carried_args()))

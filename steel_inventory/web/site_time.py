@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, flash, g, redirect, request
+from flask import Blueprint, flash, g, redirect, request, url_for
 
 from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.services import site_time
@@ -28,4 +28,4 @@ def when(at_ns: int) -> str:
 def choose() -> Any:
     chosen = site_time.set_time_zone(ledger(), actor(), request.form["zone"])
     flash(f"Times are now shown and typed as in {chosen.name}.")
-    return redirect("/")
+    return redirect(url_for("stock_takes.plan", take=request.args.get("take")))

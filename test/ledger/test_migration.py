@@ -13,6 +13,7 @@ import pytest
 from steel_inventory.domain.format_1 import upgraded_inspection
 from steel_inventory.domain.inspection import Inspection
 from steel_inventory.domain.record_json import from_json, to_json
+from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.ledger.accounts import users
 from steel_inventory.ledger.reconciliation import exports
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
@@ -52,7 +53,7 @@ def digest(content):
 
 def assert_whole(ledger, before):
     for name, old_lines in before["lines"].items():
-        new_lines = [exports.as_row(line) for line in stock_takes.report(ledger, name).lines]
+        new_lines = [exports.as_row(line, SiteClock()) for line in stock_takes.report(ledger, name).lines]
         assert [{key: line[key] for key in old_lines[0]} for line in new_lines] == old_lines
     for ending, expected in before["exports"].items():
         assert digest(stock_takes.export(ledger, "Signed", ending)[1]) == expected

@@ -51,7 +51,7 @@ def test_a_mixed_location_is_never_confirmed_in_bulk_and_is_settled_item_by_item
     site.book("A,R12,50")
     mixed = RigReason.MIXED(items=["bars", "insulator"])
     entry = site.look("A", 1, observed(50), observed(None, "insulator"), status="review", reasons=(mixed,))
-    assert reviews.confirm_agreeing(site.ledger, CONTROLLER, [entry.id]) == 0
+    assert reviews.confirm_agreeing(site.ledger, CONTROLLER, [entry.id]) == []
 
     def settle(*options):
         return cli("stock", "settle", entry.id, *options, "--ledger", site.ledger.name)

@@ -4,9 +4,10 @@ import time
 
 from steel_inventory.domain.inspection import Direction, Inspection, Kind
 from steel_inventory.domain.observation import Basis, Observation, Quantity
+from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.domain.roles import Actor
+from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.domain.status import Status
-from steel_inventory.domain.values import shown
 from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.reconciliation.further_bundles import EarlierCount
 from steel_inventory.ledger.reconciliation.manual_entries import Correction, stated
@@ -26,6 +27,14 @@ BAND,brace_band,,,,,50,50
 
 def hour(hours):
     return _MORNING_NS + round(hours * 3600e9)
+
+
+def now_in_hours():
+    return (time.time_ns() - _MORNING_NS) / 3600e9
+
+
+def typed(hours):
+    return SiteClock().shown(hour(hours))
 
 
 def observed(quantity, item="bars", status="counted", between=None, **more):
@@ -64,9 +73,9 @@ class Warehouse:
             "", at, status=status, item=item, kind="passage", direction=Direction(direction), **more
         )
 
-    def enter(self, kind, at, location, code, quantity, to="", is_new=False):
+    def enter(self, kind, at, location, code, quantity, to="", is_new=False, by=CLERK, seen_ns=None):
         said = Inspection(Kind(kind), location, hour(at), observations=stated(code, quantity), to_location=to)
-        return records.enter(self.ledger, CLERK, said, is_new)
+        return records.enter(self.ledger, by, said, is_new, seen_ns)
 
     def settle(
         self, entry, code=None, quantity=None, location="", by="controller", earlier_count="ask", **more
@@ -78,7 +87,7 @@ class Warehouse:
         )
 
     def take(self, starts=0, ends=40, locations=(), name="January"):
-        stock_takes.start(self.ledger, CONTROLLER, name, shown(hour(starts)), shown(hour(ends)), locations)
+        stock_takes.start(self.ledger, CONTROLLER, name, typed(starts), typed(ends), locations)
 
     def lines(self, name="January"):
         return stock_takes.report(self.ledger, name).lines
@@ -93,6 +102,17 @@ class Warehouse:
 
     def cases(self):
         return reviews.open_cases(self.ledger)
+
+    def queue(self, name="January"):
+        return reviews.queue_of(self.ledger, name).tasks
+
+    def remarks(self, entry):
+        return sentences(records.remarks(self.ledger, entry))
+
+    def left_out(self, name="January"):
+        return [
+            (each.entry.id, each.reason.cause.code) for each in stock_takes.report(self.ledger, name).left_out
+        ]
 
     def now(self, entry):
         return records.open_record(self.ledger, entry.id).entry

@@ -1,59 +1,31 @@
 """The page in Chromium. Screenshots stay in each test's folder: see pytest's --basetemp."""
 
 import zipfile
-from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
-from steel_inventory.domain.bars import Bar, BarCount, Bundle, Region, Suspect
-from steel_inventory.domain.frames import Frame
-from steel_inventory.domain.inspection import Inspection, Kind
-from steel_inventory.domain.reasons.bars import BarReason
 from steel_inventory.domain.reasons.rigs import RigReason
-from steel_inventory.domain.status import Status
-from steel_inventory.domain.view import View
 from steel_inventory.learning.evaluation.coco import read_coco
-from steel_inventory.ledger.storage import entries
-from steel_inventory.rigs.conclusion import concluded
-from steel_inventory.services.evidence import with_files
+from support.browsing import doubtful_sweep, on_screen, tap
 from support.pictures import bundle
-from support.results import seen as seen_as
-from support.warehouse import hour, observed
+from support.warehouse import observed
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 
 
 @pytest.fixture
-def shoot(page, tmp_path):
-    def shoot(name):
-        page.wait_for_load_state()
-        assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
-        page.screenshot(path=tmp_path / f"{name}.png")
-
-    return shoot
-
-
-def on_screen(page, x, y):
-    svg = page.locator("#editor svg")
-    svg.scroll_into_view_if_needed()
-    return svg.evaluate(
-        "(svg, xy) => (p => [p.x, p.y])(new DOMPoint(...xy).matrixTransform(svg.getScreenCTM()))",
-        [float(x), float(y)],
-    )
-
-
-def tap(page, x, y):
-    (page.touchscreen.tap if page.viewport_size["width"] < 500 else page.mouse.click)(*on_screen(page, x, y))
+def shoot(page, look_at):
+    return lambda name: look_at(page, name)
 
 
 def test_count_a_photo_box_it_correct_it_and_learn_from_it(page, site, shoot, tmp_path):
     (left, ours), (right, theirs) = bundle(), bundle(count=25, seed=2)
     cv2.imwrite(str(tmp_path / "yard.png"), np.hstack([left, right]))
     (tmp_path / "notes.jpg").write_text("no picture")
-    page.click("nav >> text=Count")
+    page.click("nav >> text=Photo")
     page.set_input_files("#choose", tmp_path / "notes.jpg")
     expect(page.get_by_role("alert")).to_contain_text("notes.jpg: not a JPEG")
     shoot("upload")
@@ -90,22 +62,6 @@ def test_count_a_photo_box_it_correct_it_and_learn_from_it(page, site, shoot, tm
     assert photo.read()[:, 700:].max() < 5
 
 
-def doubtful_sweep(site, location):
-    picture, labels = bundle()
-    marks = labels[:, :3].tolist()
-    ends = tuple(Bar(*mark, 0.6, index == 1, 0, mark[2]) for index, mark in enumerate(marks))[1:]
-    reasons = (BarReason.DOUBTFUL_BARS(bars=1), BarReason.MAY_BE_HIDING(places=1))
-    hiding, bundles = (
-        (Suspect(*marks[0], marks[0][2]),),
-        (Bundle(len(ends), "round", Region(0, 0, 640, 480)),),
-    )
-    count = BarCount(Status.REVIEW, reasons, "round", ends, hiding, "a", bundles)
-    view = replace(View.of("front", Frame(picture)), classification=seen_as("bars"), bars=count)
-    inspection = concluded(Inspection(Kind.SWEEP, location, hour(47), "agv", views=(view,)))
-    with site.ledger.writing() as connection:
-        return entries.add(connection, *with_files(inspection)), labels
-
-
 def test_import_review_and_sign_a_stock_take(page, site, shoot, tmp_path):
     (short, labels), _, _ = (doubtful_sweep(site, location) for location in ("A-01", "A-02", "A-03"))
     site.sweep(
@@ -128,23 +84,24 @@ def test_import_review_and_sign_a_stock_take(page, site, shoot, tmp_path):
     expect(page.locator(".notice.good")).to_contain_text("Imported 5 lines")
     shoot("stock")
     page.click("nav >> text=Stock-take")
+    page.click("text=Start a stock-take")
+    shoot("start")
     page.fill("#start [name=name]", "January")
     page.fill("#start [name=from]", "2020-01-01T00:00")
     page.click("#start button")
     expect(page.locator("h1")).to_have_text("January")
 
-    page.click("nav >> text=Review")
-    expect(page.locator(".cases strong")).to_have_text(["B-01", "A-01", "A-02", "A-03"])
+    page.click("nav >> text=Queue")
+    expect(page.locator(".cases strong")).to_have_text(["B-02", "B-01", "A-01", "A-02", "A-03"])
     page.click("text=Select all")
     shoot("queue")
-    page.click("text=Confirm selected")
-    expect(page.locator(".cases strong")).to_have_text(["B-01", "A-01"])
+    page.click("button:text-is('Confirm')")
+    expect(page.locator(".cases strong")).to_have_text(["B-02", "B-01", "A-01"])
     page.click(".cases >> text=B-01")
     page.fill("[name=quantity]", "24")
     page.click("button[value=confirm]")
-    expect(page.locator(".cases strong")).to_have_text(["A-01"])
+    expect(page.locator("h1")).to_contain_text("A-01")
 
-    page.click(".cases >> text=A-01")
     page.click("text=2 doubts")
     expect(page.locator("[data-tool=next]")).to_contain_text("1 of 2")
     shoot("doubt")
@@ -159,14 +116,18 @@ def test_import_review_and_sign_a_stock_take(page, site, shoot, tmp_path):
     page.click("nav >> text=Stock-take")
     expect(page.locator("tbody .badge:not([title])")).to_have_text(["short", "not seen"])
     shoot("take")
-    page.click("text=Sign off")
-    page.check("text=I have read the differences")
+    page.click("a:text-is('Sign')")
+    expect(page.locator(".lines td:first-child")).to_have_text(["B-02"])
+    shoot("signing")
+    page.check("text=Sign although not every line is final")
     page.click("text=Sign as controller")
     expect(page.locator(".notice.good")).to_have_text("Signed, with 1 of 5 lines unresolved.")
     with page.expect_download() as download:
         page.click("text=Export csv")
     assert f"A-01,R12,{seen + 3},{seen + 2},-1,short,yes" in download.value.path().read_text()
     page.click("tbody >> text=A-01")
+    shoot("line")
+    page.click("text=The whole history")
     page.click("text=Enter a count")
     page.fill("[name=quantity]", "2")
     page.select_option("[name=kind]", "issue")
@@ -181,11 +142,11 @@ def test_a_location_with_two_items_shows_and_settles_both(page, site, shoot):
     mixed = RigReason.MIXED(items=["bars", "insulator"])
     both = observed(50, size_mm=12.2, size_uncertainty_mm=1.3), observed(None, "insulator")
     site.look("A-01", 47, *both, status="review", reasons=(mixed,))
-    page.click("nav >> text=Review")
+    page.click("nav >> text=Queue")
     expect(page.locator(".cases")).to_contain_text("50 × bars of 12 mm + insulator")
     page.click(".cases >> text=A-01")
-    expect(page.locator("[name=item]")).to_have_count(3)
-    assert [field.input_value() for field in page.locator("[name=item]").all()] == ["R12", "0042", ""]
+    expect(page.locator("[name=item]")).to_have_count(2)
+    assert [field.input_value() for field in page.locator("[name=item]").all()] == ["R12", "0042"]
     page.locator("[name=quantity]").nth(1).fill("6")
     shoot("two items")
     page.click("button[value=confirm]")

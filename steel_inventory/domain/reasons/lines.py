@@ -11,6 +11,7 @@ class LineReason(Cause):
     NO_CODE = "the catalogue has no code for {item}"
     NO_CODE_FITS = "no code in the catalogue fits {seen}"
     SEVERAL_CODES_FIT = "it could be one of {codes}"
+    SOMETHING_UNKNOWN = "something unknown lies here"
     BOOKED_CODE_UNKNOWN = "{code} is not in the catalogue"
     TWO_KINDS_ONE_CODE = "bundles of different sizes or shapes lie here, and only {code} fits them"
 
@@ -23,8 +24,10 @@ class LineReason(Cause):
     ESTIMATE_DIFFERS = "estimated at {low} to {high}; only a count can post a difference"
     BOOKED_HERE = "{codes} is booked here"
     FOUND_INSTEAD = "{found} was found instead; enter a count of {code}, even 0"
+    NEGATIVE_STOCK = "the expected stock is negative, which is a fault of the book"
     BOOKED_AS = "booked as {amount}"
     RIG_DISAGREES = "{rig} has since found {found}; the person's count stands until someone looks again"
+    PERSON_FOUND = "{author} has counted {pieces} {code} here, which is not what the book says"
     COULD_NOT_BE_SEEN = "could not be seen: {why}"
     AWAITS_REVIEW = "awaits review: {why}"
     LATER_LOOK_AWAITS_REVIEW = "a later look awaits review: {why}"

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from steel_inventory.domain.inspection import Kind
-from steel_inventory.domain.observation import Observation
+from steel_inventory.domain.observation import Basis, Observation
 from steel_inventory.domain.reasons.base import Reason, distinct, has
+from steel_inventory.domain.reasons.lines import LineReason
 from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.status import Status
 from steel_inventory.ledger.catalogue import Catalogue
@@ -23,6 +24,12 @@ class Suggestion:
     code: str | None
     pieces: int | None
     assumed: bool = False
+
+    @property
+    def has_a_range(self) -> bool:
+        """Such a number must not become a person's exact count without that person giving it."""
+        quantity = self.observation.quantity
+        return quantity is not None and (quantity.low != quantity.high or quantity.basis is Basis.ESTIMATED)
 
 
 @dataclass(frozen=True)
@@ -51,7 +58,8 @@ class Case:
             self.entry.kind is not Kind.PASSAGE
             and self.entry.status is Status.REVIEW
             and not self.has_a_question
-            and not has(self.entry.reasons, *_NOT_ONE_KNOWN_ITEM)
+            and not has(self.reasons, *_NOT_ONE_KNOWN_ITEM, LineReason.PERSON_FOUND)
+            and not any(each.has_a_range for each in self.suggestions)
             and self.suggested_stock == self.booked
         )
 
@@ -61,8 +69,8 @@ class Case:
         all_booked = sum(map(abs, self.booked.values()))
         if (stock := self.suggested_stock) is None:
             return max(all_booked, sum(each.pieces or 0 for each in self.suggestions))
-        if stock and stock.keys() <= self.booked.keys():
-            return sum(abs(pieces - self.booked[code]) for code, pieces in stock.items())
+        if stock.keys() & self.booked.keys():
+            return sum(abs(pieces - self.booked.get(code, 0)) for code, pieces in stock.items())
         return max(all_booked, sum(stock.values()))
 
 

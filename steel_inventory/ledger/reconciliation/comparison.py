@@ -28,6 +28,24 @@ _REASONS_SHOWN = 2
 class Comparison:
     lines: list[Line]
     open_doubts: list[Entry]
+    looks: Sequence[Entry]
+
+    @property
+    def is_final(self) -> bool:
+        return all(line.final for line in self.lines)
+
+    def unsettled(self) -> list[tuple[Entry, list[Reason]]]:
+        """The rigs' records that wait for a person, oldest first, each with what its lines add to it."""
+        doubts = {doubt.id for doubt in self.open_doubts}
+        reasons: dict[str, list[Reason]] = {record: [] for record in doubts}
+        for line in (line for line in self.lines if not line.final):
+            is_news = (
+                r for r in line.reasons if line.record not in doubts or r.cause is LineReason.PERSON_FOUND
+            )
+            reasons.setdefault(line.record, []).extend(is_news)
+        return [
+            (look, reasons[look.id]) for look in self.looks if look.id in reasons and not look.is_by_a_person
+        ]
 
 
 def compare(
@@ -37,7 +55,7 @@ def compare(
     standing = Standing(catalogue)
     for look in looks:
         standing.take(look, expected.at(location, look.stamp_ns))
-    counts = [count for count in standing.counts.values() if count.code or len(standing.counts) == 1]
+    counts = [count for count in standing.counts.values() if not _is_outdated_nothing(count, standing)]
 
     lines = []
     for count in counts:
@@ -56,7 +74,12 @@ def compare(
     elif not lines:
         uncounted = [Line(location, None, 0, None, Finding.NOT_SEEN)]
     lines += [_with_why_unseen(line, standing.open_doubts) for line in uncounted]
-    return Comparison(lines, standing.open_doubts)
+    lines = [line.noting(LineReason.NEGATIVE_STOCK()) if line.expected < 0 else line for line in lines]
+    return Comparison(lines, standing.open_doubts, looks)
+
+
+def _is_outdated_nothing(count: Count, standing: Standing) -> bool:
+    return count.code is None and count.look.is_empty and len(standing.counts) > 1
 
 
 def _missing_beside(count: Count, standing: Standing) -> list[str]:
@@ -102,6 +125,7 @@ def _counted_line(location: str, count: Count, missing: list[str], catalogue: Ca
         low=estimate.low if estimate else None,
         high=estimate.high if estimate else None,
         by_a_person=count.look.is_by_a_person,
+        records=(*count.earlier_bundles, count.look.id),
     )
 
 
@@ -152,8 +176,14 @@ def _with_later_doubt(line: Line, count: Count, open_doubts: Sequence[Entry]) ->
         is_later = doubt.order > count.look.order or count.quantity is None
         if is_later and doubt.status is not Status.MANUAL_CHECK:
             reason = LineReason.LATER_LOOK_AWAITS_REVIEW(why=_why(doubt))
-            return replace(line, final=False, reasons=(reason,), record=doubt.id)
+            return replace(line, final=False, reasons=(reason, *_persons_difference(count)), record=doubt.id)
     return line
+
+
+def _persons_difference(count: Count) -> list[Reason]:
+    if not (count.look.is_by_a_person and count.difference):
+        return []
+    return [LineReason.PERSON_FOUND(author=count.look.author, pieces=count.pieces, code=count.code)]
 
 
 def _uncounted_line(location: str, code: str, expected: int, counts: Sequence[Count]) -> Line:
@@ -163,9 +193,10 @@ def _uncounted_line(location: str, code: str, expected: int, counts: Sequence[Co
     if not others:
         return line
     other = others[-1]
-    line = replace(line, counted_ns=other.look.stamp_ns, record=other.look.id)
+    line = replace(line, counted_ns=other.look.stamp_ns)
     if other.naming.is_one_of_several and other.naming.question:
-        return replace(line.noting(other.naming.question), finding=Finding.NOT_COUNTED)
+        return replace(line.noting(other.naming.question), finding=Finding.NOT_COUNTED, record=other.look.id)
+    # It names no record: that of the other item would invite a count which overwrites it.
     found_instead = LineReason.FOUND_INSTEAD(found=other.code, code=code)
     return replace(line.noting(found_instead), finding=Finding.WRONG_ITEM)
 

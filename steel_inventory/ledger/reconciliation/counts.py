@@ -22,6 +22,7 @@ class Count:
     booked: Mapping[str, int]  # the location's expected stock at the moment of the look
     naming: Naming
     first_record: str  # of the count that it belongs to: its own, unless it is one more bundle
+    earlier_bundles: tuple[str, ...] = ()  # the records that it adds to
     is_repeated: bool = False  # the count before it showed the same difference
     disputed_by: "Count | None" = None  # a rig's later count that differs from this person's
 
@@ -65,7 +66,9 @@ def _summed(
     naming: Naming = next((each for each in namings if each.question), namings[0])
     naming = replace(naming, assumed=any(each.assumed for each in namings))
     is_one_kind = all(one.is_like(other) for one, other in itertools.combinations(observations, 2))
-    if not (is_one_kind or naming.question):
+    if code is None:
+        naming = replace(naming, question=LineReason.SOMETHING_UNKNOWN())
+    elif not (is_one_kind or naming.question):
         naming = replace(naming, question=LineReason.TWO_KINDS_ONE_CODE(code=code))
     quantities = [seen.quantity for seen in observations]
     # Bundles that may be of different codes have no sum.

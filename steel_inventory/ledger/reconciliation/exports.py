@@ -1,12 +1,11 @@
 """A stock-take as CSV and as a workbook. No text of a user's can become a formula."""
 
 import csv
-import hashlib
 import io
 from collections.abc import Sequence
 from typing import Any
 
-from steel_inventory.domain.values import shown
+from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.ledger.reconciliation.lines import Line
 
 _WIDTHS = {
@@ -21,28 +20,24 @@ _WIDTHS = {
 _WIDTHS |= {"assumed": 9, "note": 60, "counted_at": 26, "counted_by": 16, "record": 38, "low": 8, "high": 8}
 
 
-def as_row(line: Line) -> dict[str, Any]:
-    when = line.counted_ns and shown(line.counted_ns)
+def as_row(line: Line, clock: SiteClock) -> dict[str, Any]:
+    when = line.counted_ns and clock.shown(line.counted_ns)
     row = {name: when if name == "counted_at" else getattr(line, name) for name in _WIDTHS}
     return row | {"finding": line.finding.value}
 
 
-def fingerprint(lines: Sequence[Line]) -> str:
-    return hashlib.sha256(repr(list(lines)).encode()).hexdigest()[:16]
-
-
-def as_csv(lines: Sequence[Line]) -> bytes:
+def as_csv(lines: Sequence[Line], clock: SiteClock) -> bytes:
     file = io.StringIO()
     writer = csv.writer(file)
     writer.writerow(_WIDTHS)
-    for cells in map(_cells, lines):
+    for cells in (_cells(line, clock) for line in lines):
         writer.writerow(
             f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in cells
         )
     return file.getvalue().encode("utf-8-sig")
 
 
-def as_xlsx(lines: Sequence[Line], about: Sequence[str]) -> bytes:
+def as_xlsx(lines: Sequence[Line], about: Sequence[str], clock: SiteClock) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.styles import Font
@@ -67,7 +62,7 @@ def as_xlsx(lines: Sequence[Line], about: Sequence[str]) -> bytes:
             sheet.column_dimensions[get_column_letter(column)].width = width
         append(sheet, list(_WIDTHS), bold=True)
         for line in chosen:
-            append(sheet, _cells(line))
+            append(sheet, _cells(line, clock))
     sheet = workbook.create_sheet("About")
     for text in (*about, f"{len(unresolved)} of {len(lines)} lines are unresolved"):
         append(sheet, [text])
@@ -76,10 +71,10 @@ def as_xlsx(lines: Sequence[Line], about: Sequence[str]) -> bytes:
     return file.getvalue()
 
 
-def _cells(line: Line) -> list[Any]:
+def _cells(line: Line, clock: SiteClock) -> list[Any]:
     def plain(value: Any) -> Any:
         if isinstance(value, bool):
             return "yes" if value else "no"
         return "".join(filter(str.isprintable, value)) or None if isinstance(value, str) else value
 
-    return [plain(value) for value in as_row(line).values()]
+    return [plain(value) for value in as_row(line, clock).values()]

@@ -1,5 +1,6 @@
 """A second photo of a location may be a recount, or its next bundle. Only the person knows which."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -19,8 +20,19 @@ class EarlierCount(Word):
     ADD = "add"
 
 
+class CountedAlready(InputError):
+    """The person must say whether the photo replaces the earlier count, or adds to it."""
+
+    def __init__(self, message: str, location: str, code: str, seen_ns: int) -> None:
+        super().__init__(message)
+        self.location, self.code, self.seen_ns = location, code, seen_ns
+
+
+Answers = Mapping[tuple[str, str], EarlierCount]  # by location and code
+
+
 def with_counts_joined(
-    connection: Connection, before: Entry, after: Inspection, choice: EarlierCount
+    connection: Connection, before: Entry, after: Inspection, usual: EarlierCount, answers: Answers
 ) -> Inspection:
     """Each observation stays in its count. One that is new to its item and place may join another."""
     was_there = before.status in (Status.CONFIRMED, Status.VOID) and before.location == after.location
@@ -29,6 +41,7 @@ def with_counts_joined(
     def joined(observation: Observation) -> Observation:
         if observation.code in earlier_links:
             return replace(observation, adds_to=earlier_links[observation.code])
+        choice = answers.get((after.location, observation.code or ""), usual)
         adds_to = _count_to_join(connection, after, observation, choice) if after.kind is Kind.PHOTO else ""
         return replace(observation, adds_to=adds_to)
 
@@ -47,7 +60,7 @@ def _count_to_join(
         COLUMNS.id != photo.id,
     )
     same_item = [(look, each) for look in recent for each in look.observations if each.code == bundle.code]
-    if not same_item:
+    if not same_item or not bundle.count:
         return ""
     latest, its_bundle = same_item[-1]
     first_record = its_bundle.adds_to or latest.id
@@ -57,5 +70,6 @@ def _count_to_join(
     if latest.stamp_ns > photo.stamp_ns and (choice is EarlierCount.REPLACE or not is_one_visit):
         raise InputError(f"{said} since this photo was taken; correct that count, or take a new photo")
     if choice is EarlierCount.ASK:
-        raise InputError(f"{said}; choose whether this photo replaces that count or adds to it (--add)")
+        question = f"{said}; choose whether this photo replaces that count or adds to it (--add)"
+        raise CountedAlready(question, photo.location, bundle.code or "", entries.last_saved_ns(connection))
     return first_record if choice is EarlierCount.ADD else ""

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from steel_inventory.domain.reasons.base import Reason, sentences
+from steel_inventory.domain.reasons.base import Reason, has, sentences
+from steel_inventory.domain.reasons.lines import LineReason
 from steel_inventory.domain.status import Word
+
+_NOT_NAMED = (LineReason.NO_CODE, LineReason.NO_CODE_FITS, LineReason.SEVERAL_CODES_FIT)
 
 
 class Finding(Word):
@@ -29,10 +32,11 @@ class Line:
     reasons: tuple[Reason, ...] = ()
     counted_ns: int | None = None
     counted_by: str = ""
-    record: str = ""
+    record: str = ""  # the one to look at first; none for an item that no look has found
     low: int | None = None  # the range of an estimate
     high: int | None = None
     by_a_person: bool = False
+    records: tuple[str, ...] = ()  # those whose numbers add up to its quantity
 
     @property
     def difference(self) -> int | None:
@@ -48,6 +52,15 @@ class Line:
     @property
     def needs_attention(self) -> bool:
         return self.finding is not Finding.AGREES or not self.final
+
+    @property
+    def is_of_a_code(self) -> bool:
+        """Otherwise its item is only the cameras' name for something that a person must name."""
+        return self.item is not None and (self.expected != 0 or not has(self.reasons, *_NOT_NAMED))
+
+    @property
+    def is_closed_by_rigs(self) -> bool:
+        return self.final and not self.by_a_person
 
     def noting(self, reason: Reason) -> "Line":
         return replace(self, reasons=(*self.reasons, reason))

@@ -1,7 +1,8 @@
 """What people enter: counts, movements, and corrections of any record."""
 
 import time
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from sqlalchemy import Connection
 
@@ -10,16 +11,21 @@ from steel_inventory.domain.inspection import LOOKS, Direction, Inspection, Kind
 from steel_inventory.domain.observation import Basis, Observation, Quantity
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.values import name_of, pieces, span_of_typed_ns
-from steel_inventory.ledger.reconciliation.further_bundles import EarlierCount, with_counts_joined
+from steel_inventory.ledger.reconciliation.concurrent_edits import (
+    AlreadySettled,
+    FormAlreadyUsed,
+    in_words,
+    refuse_if_counted_meanwhile,
+    refuse_if_settled_meanwhile,
+)
+from steel_inventory.ledger.reconciliation.further_bundles import Answers, EarlierCount, with_counts_joined
+from steel_inventory.ledger.reconciliation.photo_piles import copy_of_photo, id_of_copy
 from steel_inventory.ledger.reconciliation.spelling import with_known_names
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 
+__all__ = ["AlreadySettled", "Correction", "correct", "enter", "stated"]
 _MAX_NOTE = 2000
-
-
-class AlreadySettled(InputError):
-    """Someone else changed the record after this person had opened it."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,10 @@ class Correction:
     stamp_ns: int | None = None  # for a count made on the spot; by default the pictures' moment
     is_new: bool = False  # its codes or its location are meant, though nothing else knows them
     earlier_count: EarlierCount = EarlierCount.ASK  # for a photo of a location that was just counted
+    answers: Answers = field(default_factory=dict)  # the same choice, for one location and item each
+    to_location: str = ""  # of a move; by default, as it was
+    elsewhere: Mapping[str, tuple[Observation, ...]] = field(default_factory=dict)  # a photo's other piles
+    seen_ns: int | None = None  # `entries.last_saved_ns` from when the person began
 
 
 def stated(
@@ -46,15 +56,18 @@ def stated(
     return (replace(seen or Observation(), code=name_of("item", code or ""), quantity=number, reasons=()),)
 
 
-def enter(connection: Connection, inspection: Inspection, is_new: bool = False) -> Entry:
+def enter(
+    connection: Connection, inspection: Inspection, is_new: bool = False, seen_ns: int | None = None
+) -> Entry:
     """A count, a receipt, an issue or a move. Sent twice with one id, it is stored once."""
     author = name_of("author", inspection.rig)
     inspection = _checked(replace(inspection, status=Status.CONFIRMED, rig=author))
-    inspection = inspection if is_new else with_known_names(connection, inspection)
+    inspection = with_known_names(connection, inspection, is_new)
     for stored in entries.find(connection, COLUMNS.id == inspection.id):
         if entries.as_recorded(connection, stored.id) != replace(inspection, stamp_ns=stored.stamp_ns):
-            raise AlreadySettled("this form has already been used; reload the page for another entry")
+            raise FormAlreadyUsed(f"this form has already been saved, as {in_words(stored)}")
         return stored
+    refuse_if_counted_meanwhile(connection, inspection, seen_ns)
     entry = entries.add(connection, _after_counts_of_its_minute(connection, inspection))
     entries.queue_for_forwarding(connection, entry.id)
     return entry
@@ -62,21 +75,54 @@ def enter(connection: Connection, inspection: Inspection, is_new: bool = False) 
 
 def correct(
     connection: Connection, record_id: str, revision: int, author: str, correction: Correction
-) -> Entry:
-    """`revision` is the one that the person was looking at."""
-    before = entries.one(connection, record_id)
-    if before.revision != revision:
-        raise AlreadySettled(f"{before.settled_by} has settled this meanwhile, as {_in_words(before)}")
+) -> list[Entry]:
+    """`revision` is the one that the person was looking at. Sent twice, it is stored once.
+
+    Returns the record and, for a photo of piles at several locations, a new one for each of the others.
+    """
+    before, author = entries.one(connection, record_id), name_of("author", author)
+    if before.revision == revision + 1 and before.settled_by == author and _says_the_same(before, correction):
+        copies = entries.with_ids(
+            connection, [id_of_copy(before.id, revision, at) for at in correction.elsewhere]
+        )
+        stored = sorted(sorted(map(_amount, each.observations)) for each in copies)
+        if stored == sorted(sorted(map(_amount, each)) for each in correction.elsewhere.values()):
+            return [before, *copies]
+    refuse_if_settled_meanwhile(connection, before, revision)
+    corrected = [_correct(connection, before, author, correction)]
+    for location, bundles in correction.elsewhere.items():
+        there = replace(correction, location=location, observations=bundles)
+        corrected.append(_correct(connection, copy_of_photo(connection, before, location), author, there))
+    return corrected
+
+
+def _correct(connection: Connection, before: Entry, author: str, correction: Correction) -> Entry:
     if correction.void:
         after = replace(before.inspection, status=Status.VOID, note=_note(correction.note))
     else:
         after = _checked(_confirmed(before, correction))
-        after = after if correction.is_new else with_known_names(connection, after)
+        after = with_known_names(connection, after, correction.is_new)
         after = _after_counts_of_its_minute(connection, after) if correction.stamp_ns else after
-        after = with_counts_joined(connection, before, after, correction.earlier_count)
+        after = with_counts_joined(connection, before, after, correction.earlier_count, correction.answers)
+        refuse_if_counted_meanwhile(connection, after, correction.seen_ns)
     if before.status is Status.DRAFT:
         entries.queue_for_forwarding(connection, before.id)
-    return entries.correct(connection, before, after, name_of("author", author))
+    return entries.correct(connection, before, after, author)
+
+
+def _says_the_same(entry: Entry, correction: Correction) -> bool:
+    if correction.void or entry.status is Status.VOID:
+        return correction.void and entry.status is Status.VOID
+
+    def gist(said: Inspection) -> object:
+        amounts = sorted(map(_amount, said.observations))
+        return amounts, said.location.casefold(), said.to_location.casefold(), said.direction, said.note
+
+    return gist(entry) == gist(_checked(_confirmed(entry, correction)))
+
+
+def _amount(observation: Observation) -> tuple[str, int]:
+    return (observation.code or "").casefold(), observation.count or 0
 
 
 def _confirmed(before: Entry, correction: Correction) -> Inspection:
@@ -87,6 +133,7 @@ def _confirmed(before: Entry, correction: Correction) -> Inspection:
         status=Status.CONFIRMED,
         observations=correction.observations,
         location=correction.location or before.location,
+        to_location=correction.to_location or before.to_location,
         direction=(correction.direction or before.direction) if is_a_passage else Direction.NONE,
         stamp_ns=correction.stamp_ns or (time.time_ns() if was_not_seen else before.stamp_ns),
         note=correction.note,
@@ -113,12 +160,6 @@ def _after_counts_of_its_minute(connection: Connection, look: Inspection) -> Ins
     there = COLUMNS.location == look.location, COLUMNS.kind.in_(LOOKS)
     latest = entries.newest(connection, *there, same_moment, limit=1)
     return replace(look, stamp_ns=latest[0].stamp_ns) if latest else look
-
-
-def _in_words(entry: Entry) -> str:
-    if entry.status is Status.VOID:
-        return "void"
-    return " and ".join(f"{each.count} {each.name}" for each in entry.observations) or "empty"
 
 
 def _note(text: str) -> str:

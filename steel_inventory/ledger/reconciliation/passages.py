@@ -18,7 +18,6 @@ from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 
 _SURE = (Status.COUNTED, Status.ESTIMATED, Status.IDENTIFIED, Status.CONFIRMED)
-_IDS_A_QUERY = 500
 
 
 @dataclass(frozen=True)
@@ -122,9 +121,5 @@ def _alike(connection: Connection, since_ns: int, until_ns: int) -> list[tuple[s
     query = select(func.min(COLUMNS.id), COLUMNS.what_passed, func.count())
     query = query.where(*_unplaced(since_ns, until_ns)).group_by(COLUMNS.what_passed)
     groups = {example_id: (what, times) for example_id, what, times in connection.execute(query)}
-    ids = list(groups)
-    return [
-        (groups[example.id][0], example, groups[example.id][1])
-        for start in range(0, len(ids), _IDS_A_QUERY)
-        for example in entries.find(connection, COLUMNS.id.in_(ids[start : start + _IDS_A_QUERY]))
-    ]
+    examples = entries.with_ids(connection, groups)
+    return [(groups[example.id][0], example, groups[example.id][1]) for example in examples]

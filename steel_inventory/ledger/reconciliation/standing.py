@@ -2,9 +2,10 @@
 
 1. A doubtful or failed look changes no count. It stays open until a later look answers it.
 2. A recount of an item replaces its earlier count. A further bundle is added to it.
-3. A look that only identifies an item does not replace a number.
+3. A look that only identifies an item replaces no number, nor does an estimate that bears a count out.
 4. A rig never overrules a person. If it finds something else, it disputes the person's count.
 5. A look at the whole location withdraws what rigs had found there and the book does not expect.
+6. People's counts of every booked item answer a rig that could not tell which of several codes it saw.
 """
 
 from collections.abc import Mapping
@@ -23,7 +24,7 @@ class Standing:
         self.counts: dict[str | None, Count] = {}
         self.open_doubts: list[Entry] = []
         self._catalogue = catalogue
-        self._bundles_so_far: dict[tuple[str, str | None], Quantity] = {}
+        self._bundles_so_far: dict[tuple[str, str | None], Count] = {}
         self._a_person_found_it_empty = False
 
     def take(self, look: Entry, booked: Mapping[str, int]) -> None:
@@ -36,6 +37,8 @@ class Standing:
         if look.kind in RIG_LOOKS or look.is_empty:
             self._withdraw_what_it_rules_out(look, found)
         self.counts |= {count.code: count for count in weighed}
+        if look.is_by_a_person:
+            self.counts = {code: c for code, c in self.counts.items() if not self._has_been_named(c)}
         self.open_doubts = [doubt for doubt in self.open_doubts if not self._answers(look, doubt, booked)]
 
     def _all_gone(self, look: Entry, booked: Mapping[str, int]) -> list[Count]:
@@ -47,19 +50,28 @@ class Standing:
         if count.quantity is None:
             return count
         tally = count.first_record, count.code
-        earlier = [self._bundles_so_far[tally]] if tally in self._bundles_so_far else []
-        self._bundles_so_far[tally] = Quantity.total([*earlier, count.quantity])
-        return replace(count, quantity=self._bundles_so_far[tally])
+        if (earlier := self._bundles_so_far.get(tally)) and earlier.quantity:
+            total = Quantity.total([earlier.quantity, count.quantity])
+            count = replace(
+                count, quantity=total, earlier_bundles=(*earlier.earlier_bundles, earlier.look.id)
+            )
+        self._bundles_so_far[tally] = count
+        return count
 
     def _weighed_against_earlier(self, new: Count) -> Count:
         earlier = self.counts.get(new.code)
         if earlier is None or new.look.is_by_a_person:
             return new
+        if new.code is None and new.look.is_empty != earlier.look.is_empty:
+            return new  # "nothing" and "something unknown" both lack a code, but are not one item
         if new.quantity is None and earlier.pieces:
             return earlier
         if earlier.look.is_by_a_person:
             return replace(earlier, disputed_by=None if _bears_out(new, earlier) else new)
+        if new.is_estimate and earlier.difference is not None and _bears_out(new, earlier):
+            return earlier
         is_repeated = new.difference is not None and new.difference == earlier.difference
+        is_repeated = is_repeated and not earlier.naming.question
         return replace(new, is_repeated=is_repeated and not self._a_person_found_it_empty)
 
     def _withdraw_what_it_rules_out(self, look: Entry, found: list[Count]) -> None:
@@ -76,6 +88,14 @@ class Standing:
         if look.is_by_a_person:
             self._a_person_found_it_empty = look.is_empty
 
+    def _has_been_named(self, count: Count) -> bool:
+        if not count.naming.is_one_of_several:
+            return False
+        since = (each for each in self.counts.values() if each.look.order > count.look.order)
+        by_people = {each.code for each in since if each.look.is_by_a_person}
+        look_alikes = {article.code for article in self._catalogue.looking_like(count.code or "")}
+        return by_people >= count.booked.keys() and bool(by_people & look_alikes)
+
     def _answers(self, look: Entry, doubt: Entry, booked: Mapping[str, int]) -> bool:
         """It takes a count of the whole location, or of every item that is booked there."""
         if look.counts_whole_location:
@@ -86,8 +106,7 @@ class Standing:
         return recounted >= booked.keys()
 
 
-def _bears_out(rigs: Count, persons: Count) -> bool:
-    """Whether a rig found what the person did, allowing for what has moved between the two."""
-    if rigs.quantity is None:
-        return rigs.expected + (persons.difference or 0) > 0
-    return rigs.quantity.low <= rigs.expected + (persons.difference or 0) <= rigs.quantity.high
+def _bears_out(new: Count, earlier: Count) -> bool:
+    """Whether a rig found what an earlier count did, allowing for what has moved between the two."""
+    should_find = new.expected + (earlier.difference or 0)
+    return should_find > 0 if new.quantity is None else new.quantity.low <= should_find <= new.quantity.high

@@ -1,25 +1,34 @@
-"""Stock-takes: a period, its locations, and the lines that follow from them."""
+"""Stock-takes: a period and its locations. Starting, changing and cancelling one."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sqlalchemy import Connection, select
 
-from steel_inventory.domain.errors import InputError
-from steel_inventory.domain.reasons.lines import LineReason
-from steel_inventory.domain.record_json import from_json
-from steel_inventory.domain.values import DAY_NS, name_of, shown
-from steel_inventory.ledger.catalogue import Catalogue
-from steel_inventory.ledger.reconciliation import passages
-from steel_inventory.ledger.reconciliation.comparison import compare
-from steel_inventory.ledger.reconciliation.expected import Expected
-from steel_inventory.ledger.reconciliation.lines import Finding, Line
-from steel_inventory.ledger.reconciliation.looks import looks_within
-from steel_inventory.ledger.storage.entries import Entry
+from steel_inventory.domain.errors import InputError, NotFound
+from steel_inventory.domain.site_clock import SiteClock
+from steel_inventory.domain.values import DAY_NS, name_of, tidy
+from steel_inventory.ledger.reconciliation.concurrent_edits import AlreadySettled
+from steel_inventory.ledger.reconciliation.places import as_known_locations
 from steel_inventory.ledger.storage.schema import stock_take_tables as tables
+from steel_inventory.ledger.time_zone import site_clock
 
 DEFAULT_DAYS = 7
+ABANDONED_AFTER_NS = 60 * DAY_NS  # from its end, after which nobody is taken to be working on it
+
+
+@dataclass(frozen=True)
+class Change:
+    """The period and the scope as one change left them."""
+
+    made_ns: int
+    author: str
+    starts_ns: int
+    ends_ns: int
+    locations: Sequence[str]
+    is_cancelled: bool
 
 
 @dataclass(frozen=True)
@@ -31,10 +40,31 @@ class StockTake:
     locations: Sequence[str] = ()  # none for the whole site
     signed_ns: int | None = None
     signed_by: str | None = None
+    cancelled_by: str | None = None
+    changes: tuple[Change, ...] = ()
+    earliest_start_ns: int | None = None  # that it has ever had
 
     @property
-    def title(self) -> str:
-        return f"{self.name or 'The last 24 hours'}: {shown(self.starts_ns)} to {shown(self.ends_ns)}"
+    def revision(self) -> int:
+        return len(self.changes)
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.name) and not (self.signed_ns or self.cancelled_by)
+
+    def title(self, clock: SiteClock) -> str:
+        period = f"{clock.shown(self.starts_ns)} to {clock.shown(self.ends_ns)}"
+        return f"{self.name or 'The last 24 hours'}: {period}"
+
+    def spans(self, at_ns: int) -> bool:
+        return self.starts_ns <= at_ns < self.ends_ns
+
+    def covers(self, location: str) -> bool:
+        return not self.locations or location in self._scope
+
+    @cached_property
+    def _scope(self) -> frozenset[str]:
+        return frozenset(self.locations)
 
 
 def start(
@@ -45,84 +75,118 @@ def start(
     ends_ns: int | None,
     locations: Sequence[str],
 ) -> StockTake:
-    places = sorted({name_of("location", location) for location in locations})
+    """A cancelled stock-take's name is free again."""
+    name, author = name_of("name", name), name_of("author", author)
     ends_ns = ends_ns or max(starts_ns, time.time_ns()) + DEFAULT_DAYS * DAY_NS
-    new = StockTake(name_of("name", name), starts_ns, ends_ns, name_of("author", author), places)
-    if new.ends_ns <= new.starts_ns:
-        raise InputError("a stock-take must end after it starts")
-    if any(other.name == new.name for other in every_stock_take(connection)):
-        raise InputError(f"there is already a stock-take named {new.name}")
-    row = {column.name: getattr(new, column.name) for column in tables.stock_takes.c}
-    connection.execute(tables.stock_takes.insert().values(row))
-    return new
+    plan = {
+        "starts_ns": starts_ns,
+        "ends_ns": ends_ns,
+        "locations": as_known_locations(connection, locations),
+    }
+    _check_period(starts_ns, ends_ns)
+    namesake = next((each for each in every_stock_take(connection) if each.name == name), None)
+    if namesake is None:
+        connection.execute(tables.stock_takes.insert().values(name=name, author=author, **plan))
+        return find(connection, name)
+    if not namesake.cancelled_by:
+        raise InputError(f"there is already a stock-take named {name}")
+    return _store_change(connection, replace(namesake, **plan), author)  # type: ignore[arg-type]
+
+
+def change(
+    connection: Connection,
+    stock_take: StockTake,
+    author: str,
+    starts_ns: int | None,
+    ends_ns: int | None,
+    locations: Sequence[str] | None,
+) -> StockTake:
+    """What is None stays as it is. No locations at all is the whole site."""
+    changed = replace(
+        stock_take,
+        starts_ns=starts_ns or stock_take.starts_ns,
+        ends_ns=ends_ns or stock_take.ends_ns,
+        locations=stock_take.locations if locations is None else as_known_locations(connection, locations),
+    )
+    _check_period(changed.starts_ns, changed.ends_ns)
+    if changed == stock_take:
+        raise InputError(f"that changes nothing about {stock_take.name}")
+    return _store_change(connection, changed, author)
+
+
+def cancel(connection: Connection, stock_take: StockTake, author: str) -> StockTake:
+    return _store_change(connection, stock_take, author, is_cancelled=True)
 
 
 def every_stock_take(connection: Connection) -> list[StockTake]:
-    """Newest first."""
+    """Newest first, with those that were cancelled."""
     signed = tables.sign_offs.c
     query = select(tables.stock_takes, signed.signed_ns, signed.author.label("signed_by"))
-    query = query.outerjoin(tables.sign_offs).order_by(tables.stock_takes.c.starts_ns.desc())
-    return [StockTake(**row._asdict()) for row in connection.execute(query)]
+    rows = connection.execute(query.outerjoin(tables.sign_offs))
+    by_name = {row.name: StockTake(**row._asdict(), earliest_start_ns=row.starts_ns) for row in rows}
+    for row in connection.execute(select(tables.changes).order_by(tables.changes.c.revision)):
+        made = Change(**{name: getattr(row, name) for name in Change.__dataclass_fields__})
+        by_name[row.take] = _after(by_name[row.take], made)
+    return sorted(by_name.values(), key=lambda each: (each.starts_ns, each.name), reverse=True)
+
+
+def not_cancelled(connection: Connection) -> list[StockTake]:
+    return [each for each in every_stock_take(connection) if not each.cancelled_by]
 
 
 def find(connection: Connection, name: str | None) -> StockTake:
     """By default, the newest that is running."""
     now, every = time.time_ns(), every_stock_take(connection)
     if not name:
-        running = (each for each in every if each.starts_ns <= now < each.ends_ns and not each.signed_ns)
+        running = (each for each in every if each.spans(now) and each.is_open)
         return next(running, StockTake("", now - DAY_NS, now + 1))
     for each in every:
-        if each.name == name:
+        if each.name == tidy(name):
             return each
-    raise InputError(f"there is no stock-take named {name}")
+    raise NotFound(f"there is no stock-take named {name}")
 
 
-def looks_of(connection: Connection, stock_take: StockTake) -> dict[str, list[Entry]]:
-    return looks_within(connection, stock_take.starts_ns, stock_take.ends_ns, stock_take.locations)
+def find_open(connection: Connection, name: str, revision: int | None = None) -> StockTake:
+    """`revision` is the one that the person was looking at."""
+    found, clock = find(connection, name_of("stock-take's name", name)), site_clock(connection)
+    if found.signed_ns:
+        raise InputError(f"{found.signed_by} signed {found.name} on {clock.shown(found.signed_ns)}")
+    if found.cancelled_by:
+        raise InputError(f"{found.cancelled_by} has cancelled {found.name}")
+    if revision not in (None, found.revision):
+        scope = f"{len(found.locations)} locations" if found.locations else "the whole site"
+        period = f"{clock.briefly(found.starts_ns)} to {clock.briefly(found.ends_ns)}"
+        author = found.changes[-1].author if found.changes else "someone"
+        message = f"{author} has changed {found.name} meanwhile, to {scope} from {period}"
+        raise AlreadySettled(message, revision=found.revision)
+    return found
 
 
-def lines_of(connection: Connection, stock_take: StockTake) -> list[Line]:
-    if stock_take.signed_ns:
-        frozen = select(tables.sign_offs.c.lines).where(tables.sign_offs.c.take == stock_take.name)
-        return [from_json(Line, line) for line in connection.scalars(frozen).one()]
-    expected, catalogue = Expected(connection), Catalogue.of(connection)
-    until_ns, looks = min(time.time_ns(), stock_take.ends_ns), looks_of(connection, stock_take)
-    locations = stock_take.locations or sorted({*expected.locations(until_ns), *looks})
-    expected.prepare((look.location, look.stamp_ns) for each in looks.values() for look in each)
-    expected.prepare((location, until_ns) for location in locations)
-
-    unplaced = passages.unplaced_change(connection, expected, catalogue, until_ns)
-    lines = [
-        _with_unplaced(line, unplaced.get(line.item or "", 0))
-        for place in locations
-        for line in compare(place, looks.get(place, ()), expected, catalogue, until_ns).lines
-    ]
-    if stock_take.locations:
-        return lines
-    book = expected.whole_book(until_ns)
-    since_ns = book.as_of_ns if book else 0
-    waiting = passages.waiting(connection, catalogue, since_ns, until_ns)
-    earliest_ns = min(since_ns, stock_take.starts_ns)
-    return lines + [_waiting_line(passage) for passage in waiting if passage.stamp_ns >= earliest_ns]
+def _check_period(starts_ns: int, ends_ns: int) -> None:
+    if ends_ns <= starts_ns:
+        raise InputError("a stock-take must end after it starts")
 
 
-def _with_unplaced(line: Line, change: int) -> Line:
-    """What went through a gateway came from some location, or went to one, and may explain a difference."""
-    if (line.difference or 0) * change <= 0:
-        return line
-    return line.noting(
-        LineReason.UNPLACED_PASSAGES(pieces=abs(change), direction="in" if change > 0 else "out")
-    )
+def _store_change(
+    connection: Connection, changed: StockTake, author: str, is_cancelled: bool = False
+) -> StockTake:
+    row = {name: getattr(changed, name) for name in ("starts_ns", "ends_ns", "locations")}
+    row |= {"take": changed.name, "revision": changed.revision + 1, "is_cancelled": is_cancelled}
+    row |= {"made_ns": time.time_ns(), "author": name_of("author", author)}
+    connection.execute(tables.changes.insert().values(row))
+    return find(connection, changed.name)
 
 
-def _waiting_line(passage: Entry) -> Line:
-    return Line(
-        location="",
-        item=passage.item,
-        expected=0,
-        quantity=None,
-        finding=Finding.NOT_COUNTED,
-        reasons=(LineReason.PASSAGE_WAITS(rig=passage.rig),),
-        counted_ns=passage.stamp_ns,
-        record=passage.id,
+def _after(before: StockTake, made: Change) -> StockTake:
+    is_started_anew = before.cancelled_by is not None
+    earlier_start_ns = None if is_started_anew else before.earliest_start_ns
+    return replace(
+        before,
+        starts_ns=made.starts_ns,
+        ends_ns=made.ends_ns,
+        locations=made.locations,
+        author=made.author if is_started_anew else before.author,
+        cancelled_by=made.author if made.is_cancelled else None,
+        changes=(*before.changes, made),
+        earliest_start_ns=min(made.starts_ns, earlier_start_ns or made.starts_ns),
     )

@@ -2,21 +2,24 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Select, and_, func, select
 
-from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.errors import InputError, NotFound
 from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.domain.record_json import from_json, to_json
+from steel_inventory.domain.status import Status
 from steel_inventory.domain.values import MAX_NAME, tidy
 from steel_inventory.ledger.storage import pictures
 from steel_inventory.ledger.storage.schema import record_tables as tables
 
 COLUMNS = tables.entries.c
 SHORTEST_ID = 6
+SAVED_BY_PEOPLE = (Status.CONFIRMED, Status.VOID)
+_IDS_A_QUERY = 500
 _IN_ORDER = (COLUMNS.stamp_ns, COLUMNS.entered_ns, COLUMNS.id)
 
 
@@ -81,6 +84,12 @@ def find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Entry
     return _fetched(connection, _query().where(*conditions).order_by(*_IN_ORDER))
 
 
+def with_ids(connection: Connection, record_ids: Collection[str]) -> list[Entry]:
+    ids = list(record_ids)
+    some_at_a_time = (ids[start : start + _IDS_A_QUERY] for start in range(0, len(ids), _IDS_A_QUERY))
+    return [entry for some in some_at_a_time for entry in find(connection, COLUMNS.id.in_(some))]
+
+
 def newest(
     connection: Connection, *conditions: ColumnElement[bool], limit: int, skip: int = 0
 ) -> list[Entry]:
@@ -94,13 +103,21 @@ def one(connection: Connection, id_or_start: str) -> Entry:
     if not found and len(id_or_start) >= SHORTEST_ID:
         starts_so = and_(COLUMNS.id >= id_or_start, COLUMNS.id.startswith(id_or_start, autoescape=True))
         found = newest(connection, starts_so, limit=2)
-    if len(found) != 1:
-        raise InputError(f"{'several records start with' if found else 'there is no record'} {id_or_start}")
+    if not found:
+        raise NotFound(f"there is no record {id_or_start}")
+    if len(found) > 1:
+        raise InputError(f"several records start with {id_or_start}")
     return found[0]
 
 
 def count(connection: Connection) -> int:
     return connection.scalar(select(func.count()).select_from(tables.entries)) or 0
+
+
+def last_saved_ns(connection: Connection) -> int:
+    """When a person last saved a record. Whatever is saved after this was read has a later `entered_ns`."""
+    latest = (select(func.max(COLUMNS.entered_ns)).where(COLUMNS.status == each) for each in SAVED_BY_PEOPLE)
+    return max(int(connection.scalar(query) or 0) for query in latest)
 
 
 def as_recorded(connection: Connection, record_id: str) -> Inspection:
@@ -124,13 +141,17 @@ def _query() -> Select[Any]:
 
 
 def _fetched(connection: Connection, query: Select[Any]) -> list[Entry]:
-    return [from_json(Entry, row.content | row._asdict()) for row in connection.execute(query)]
+    names = query.selected_columns.keys()
+    return [
+        from_json(Entry, row[0] | dict(zip(names, row, strict=True))) for row in connection.execute(query)
+    ]
 
 
 def _entered_ns(connection: Connection, inspection: Inspection) -> int:
-    """Now, but after every record of the same moment, even if the clock has been set back."""
+    """Now, but after all of the same moment and all that people saved, even if the clock was set back."""
     same_moment = select(func.max(COLUMNS.entered_ns)).where(COLUMNS.stamp_ns == inspection.stamp_ns)
-    return max(time.time_ns(), int(connection.scalar(same_moment) or 0) + 1)
+    last_saved = last_saved_ns(connection) if inspection.status in SAVED_BY_PEOPLE else 0
+    return max(time.time_ns(), int(connection.scalar(same_moment) or 0) + 1, last_saved + 1)
 
 
 def _search_columns(inspection: Inspection) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 // Checking a count: step from doubt to doubt, and tap to add or remove a marker.
 
+import { isForThePage } from "./keys.js";
 import { Viewport } from "./viewport.js";
 
 const editor = document.querySelector("#editor");
 const svg = editor.querySelector("svg");
-const fields = document.querySelector("#settle").elements;
+const form = document.querySelector("#settle");
+const fields = form.elements;
+const edits = document.querySelector("#edits"); // kept with the form until the server has it
 const recount = document.querySelector("#recount");
 const count = JSON.parse(editor.dataset.count);
 const tool = (name) => editor.querySelector(`[data-tool=${name}]`);
@@ -14,10 +17,10 @@ await photo.decode();
 const viewport = new Viewport(svg, photo.width, photo.height);
 
 // A suspect is a marker that starts switched off, so that a tap anywhere is one toggle, and undo another.
-const markers = count.markers;
+const { markers, toggled } = edits.value ? JSON.parse(edits.value) : { markers: count.markers, toggled: [] };
 const doubts = markers.filter((marker) => ["doubtful", "suspect"].includes(marker.kind));
-const quantities = document.querySelectorAll("#settle [name=quantity]");
-const toggled = [];
+const quantities = [...form.querySelectorAll("[name=quantity]")];
+const rows = [...new Set([0, ...markers.map((marker) => marker.row)])].filter((row) => quantities[row]);
 let doubt = -1;
 let box = count.area.region;
 
@@ -41,27 +44,54 @@ function shapeOf({ x, y, narrow, kind, on }) {
 const layer = element("g", {});
 svg.append(element("image", { href: count.picture, width: photo.width, height: photo.height }), layer);
 
+// With several bundles, each shows the number of its row in the form.
+function rowLabel(row) {
+  const own = markers.filter((marker) => marker.on && marker.row === row);
+  if (rows.length < 2 || !own.length) return null;
+  const size = Math.max(photo.width, photo.height) / 22;
+  const x = own.reduce((sum, marker) => sum + marker.x, 0) / own.length;
+  const top = Math.min(...own.map((marker) => marker.y - marker.size));
+  const label = element("text", { x, y: Math.max(top, size), "font-size": size, "stroke-width": size / 6, class: "row-number" });
+  label.textContent = row + 1;
+  return label;
+}
+
+function showTotal() {
+  const total = rows.reduce((sum, row) => sum + Number(quantities[row].value), 0);
+  document.querySelector("#total").value = total || "No";
+  editor.querySelector(".tally").value = total;
+}
+
 function draw() {
   const frame = ([x, y, width, height]) => element("rect", { x, y, width, height, class: "frame" });
   const around = ({ x, y, size }) => [x - size * 0.7, y - size * 0.7, size * 1.4, size * 1.4];
   const frames = [box, doubts[doubt] && around(doubts[doubt])].filter(Boolean).map(frame);
-  layer.replaceChildren(...markers.map(shapeOf).filter(Boolean), ...frames);
-  const counted = markers.filter((marker) => marker.on);
-  document.querySelector("#total").value = counted.length || "No";
-  editor.querySelector(".tally").value = counted.length;
-  fields.markers.value = JSON.stringify(counted.map(({ x, y, size, narrow, row }) => [Math.max(x, 0), Math.max(y, 0), size, narrow, row]));
+  layer.replaceChildren(...[...markers.map(shapeOf), ...rows.map(rowLabel)].filter(Boolean), ...frames);
+  const inTenths = (pixels) => Math.max(Math.round(pixels * 10), 1) / 10;
+  const sent = ({ x, y, size, narrow, row }) => [...[x, y, size, narrow].map(inTenths), row];
+  fields.markers.value = JSON.stringify(markers.filter((marker) => marker.on).map(sent));
+  showTotal();
   const all = doubts.length === 1 ? "1 doubt" : `${doubts.length || "No"} doubts`;
   tool("next").textContent = doubt < 0 ? all + (doubts.length ? " ›" : "") : `${doubt + 1} of ${doubts.length} ›`;
   tool("next").disabled = tool("previous").disabled = !doubts.length;
   tool("undo").disabled = !toggled.length;
 }
 
-function toggle(some) {
-  for (const marker of some) marker.on = !marker.on;
-  for (const row of new Set(some.map((marker) => marker.row))) {
-    quantities[row].value = markers.filter((marker) => marker.on && marker.row === row).length;
+// A tap changes the number by one. That number may hold pieces that have no marker, as an estimate does.
+function flip(indices) {
+  for (const marker of indices.map((index) => markers[index])) {
+    marker.on = !marker.on;
+    const quantity = quantities[marker.row];
+    quantity.value = Math.max(0, Number(quantity.value) + (marker.on ? 1 : -1));
   }
+  edits.value = JSON.stringify({ markers, toggled });
+  edits.dispatchEvent(new Event("input", { bubbles: true }));
   draw();
+}
+
+function toggle(some) {
+  toggled.push(some.map((marker) => markers.indexOf(marker)));
+  flip(toggled.at(-1));
 }
 
 // One tap brings a stack behind into the count, and another takes it out again.
@@ -69,25 +99,23 @@ for (const bundle of new Set(markers.filter((marker) => marker.kind === "behind"
   const stack = markers.filter((marker) => marker.kind === "behind" && marker.bundle === bundle);
   const button = Object.assign(document.createElement("button"), { type: "button" });
   button.textContent = `Count the ${stack.length} behind too`;
-  button.addEventListener("click", () => {
-    const bringIn = !stack.every((marker) => marker.on);
-    toggled.push(stack.filter((marker) => marker.on !== bringIn));
-    toggle(toggled.at(-1));
-    button.ariaPressed = String(bringIn);
-  });
+  const isIn = () => stack.every((marker) => marker.on);
+  const showState = () => (button.ariaPressed = String(isIn()));
+  button.addEventListener("click", () => toggle(isIn() ? stack : stack.filter((marker) => !marker.on)));
+  form.addEventListener("input", showState);
+  showState();
   document.querySelector("#behind").append(button);
 }
 
 viewport.onTap = ({ x, y }) => {
   const distance = (marker) => Math.hypot(marker.x - x, marker.y - y);
-  const nearest = markers.filter((marker) => marker.on || marker.kind === "suspect").sort((a, b) => distance(a) - distance(b))[0];
+  const nearest = markers.filter((marker) => marker.on || marker.kind !== "added").sort((a, b) => distance(a) - distance(b))[0];
   const usual = count.area.bar_size_px ?? photo.width / 30;
   let marker = nearest;
   if (!nearest || distance(nearest) > 0.36 * nearest.narrow) {
     marker = { x, y, size: nearest?.size ?? usual, narrow: nearest?.narrow ?? usual, row: nearest?.row ?? 0, kind: "added", on: false };
     markers.push(marker);
   }
-  toggled.push([marker]);
   toggle([marker]);
 };
 
@@ -102,16 +130,20 @@ function step(by) {
 const tools = {
   previous: () => step(-1),
   next: () => step(1),
-  undo: () => toggled.length && toggle(toggled.pop()),
+  undo: () => toggled.length && flip(toggled.pop()),
   out: () => viewport.zoom(1 / 1.6),
   in: () => viewport.zoom(1.6),
   fit: () => viewport.fit(),
 };
 for (const [name, act] of Object.entries(tools)) tool(name).addEventListener("click", act);
 document.addEventListener("keydown", (event) => {
-  if (event.target.matches("input, select")) return;
-  tools[{ ArrowLeft: "previous", ArrowRight: "next", z: "undo" }[event.key]]?.();
+  const flipDoubt = () => doubts[doubt] && toggle([doubts[doubt]]);
+  const act = { ArrowLeft: tools.previous, ArrowRight: tools.next, z: tools.undo, x: flipDoubt }[event.key];
+  if (!act || !isForThePage(event)) return;
+  event.preventDefault();
+  act();
 });
+form.addEventListener("input", showTotal);
 
 const boxButtons = recount?.querySelectorAll("[data-box]") ?? [];
 for (const button of boxButtons) {

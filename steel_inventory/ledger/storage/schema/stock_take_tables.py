@@ -1,9 +1,10 @@
-"""Stock-takes, and what their signatures froze."""
+"""Stock-takes, their changes and count lists, and what their signatures froze."""
 
-from sqlalchemy import JSON, BigInteger, LargeBinary, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Integer, LargeBinary, Table, Text
 
 from steel_inventory.ledger.storage.schema.base import key, metadata, required
 
+# As each was started. The database refuses to change these two.
 stock_takes = Table(
     "takes",
     metadata,
@@ -11,6 +12,25 @@ stock_takes = Table(
     *required(BigInteger, "starts_ns", "ends_ns"),
     *required(Text, "author"),
     *required(JSON, "locations"),
+)
+changes = Table(
+    "take_changes",
+    metadata,
+    key("take", "takes.name"),
+    key("revision", kind=Integer),
+    *required(BigInteger, "made_ns", "starts_ns", "ends_ns"),
+    *required(Text, "author"),
+    *required(JSON, "locations"),
+    *required(Boolean, "is_cancelled"),
+)
+count_lists = Table(
+    "count_lists",
+    metadata,
+    key("number", kind=Integer),
+    *required(Text, "take", "counter", "author"),
+    *required(BigInteger, "handed_ns"),
+    *required(JSON, "locations"),  # in walking order
+    *required(Boolean, "is_closed"),  # counted to its end, or taken back
 )
 sign_offs = Table(
     "sign_offs",

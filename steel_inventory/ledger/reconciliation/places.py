@@ -1,0 +1,90 @@
+"""The site's locations as a stock-take needs them: which are known, their zones, and a way to walk them."""
+
+import itertools
+import re
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+
+from sqlalchemy import Connection, select
+
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.inspection import LOOKS
+from steel_inventory.domain.locations import Location
+from steel_inventory.domain.values import name_of
+from steel_inventory.ledger import locations as location_list
+from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.storage.entries import COLUMNS
+
+_NUMBER = re.compile(r"([0-9]+)")
+_LEADING_LETTERS = re.compile(r"[^\W\d_]+|[0-9]+(?=\W)|")
+_UNKNOWN_NAMED = 5
+
+
+def known_locations(connection: Connection) -> set[str]:
+    """Those that the site's list, the book or a look names."""
+    looked_at = select(COLUMNS.location).where(COLUMNS.kind.in_(LOOKS), COLUMNS.location != "").distinct()
+    booked = Expected(connection).locations(time.time_ns())
+    return {*location_list.listed(connection), *booked, *connection.scalars(looked_at)}
+
+
+def as_known_locations(connection: Connection, names: Sequence[str]) -> list[str]:
+    """In the site's own spelling. Those that nothing knows are refused by name."""
+    known = known_locations(connection) if names else set()
+    spellings = {each.casefold(): each for each in known}
+    typed = {name_of("location", name) for name in names}
+    spelt = {name if name in known else spellings.get(name.casefold(), name) for name in typed}
+    if unknown := in_name_order(spelt - known):
+        named = ", ".join(_with_hint(name, known) for name in unknown[:_UNKNOWN_NAMED])
+        more = f" and {len(unknown) - _UNKNOWN_NAMED} more" if len(unknown) > _UNKNOWN_NAMED else ""
+        raise InputError(f"no book, list or record knows the location {named}{more}")
+    return in_name_order(spelt)
+
+
+def zone_of(location: str, listed: Mapping[str, Location]) -> str:
+    """Where the site's list gives none, it is how the name begins: A for A-07, and 12 for 12-03."""
+    if location in listed and listed[location].zone:
+        return listed[location].zone
+    beginning = _LEADING_LETTERS.match(location)
+    return beginning[0] if beginning else ""
+
+
+def in_name_order(names: Iterable[str]) -> list[str]:
+    """A-2 comes before A-10."""
+    return sorted(names, key=name_order)
+
+
+def name_order(name: str) -> tuple[list[str | int], str]:
+    parts = _NUMBER.split(name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def in_walking_order(locations: Iterable[str], listed: Mapping[str, Location]) -> list[str]:
+    """Zone by zone. Within one, always the nearest next; those without a map position follow, by name."""
+    by_zone = sorted(in_name_order(locations), key=lambda name: name_order(zone_of(name, listed)))
+    walk = []
+    for _, in_zone in itertools.groupby(by_zone, key=lambda name: zone_of(name, listed)):
+        places = [listed.get(name, Location(name)) for name in in_zone]
+        positions = {
+            each.name: (each.x_m, each.y_m)
+            for each in places
+            if each.x_m is not None and each.y_m is not None
+        }
+        walk += _nearest_next(positions) + [each.name for each in places if each.name not in positions]
+    return walk
+
+
+def _nearest_next(positions: Mapping[str, tuple[float, float]]) -> list[str]:
+    """It starts at a corner, and measures along the map's axes, as aisles run."""
+    left, walk = dict(positions), []
+    x, y = min(left.values(), default=(0.0, 0.0))
+    while left:
+        distances = {name: abs(at[0] - x) + abs(at[1] - y) for name, at in left.items()}
+        walk.append(min(distances, key=distances.__getitem__))
+        x, y = left.pop(walk[-1])
+    return walk
+
+
+def _with_hint(name: str, known: set[str]) -> str:
+    near = get_close_matches(name, known, 1)
+    return f"{name} (did you mean {near[0]}?)" if near else name
