@@ -15,7 +15,7 @@ from steel_inventory.learning.evaluation.captures import Capture, list_captures
 from steel_inventory.learning.evaluation.classifier_report import table
 from steel_inventory.learning.evaluation.classifier_scores import run_classifier, summarise
 from steel_inventory.perception.items.classifier import Classifier
-from steel_inventory.perception.items.site_changes import MIN_CAPTURES, teach
+from steel_inventory.perception.items.teaching import MIN_CAPTURES, teach_pairs
 from steel_inventory.perception.model_folder import SHIPPED_MODELS
 
 TAUGHT, TESTED_PER_SPECIMEN = 10, 30
@@ -38,7 +38,7 @@ def main() -> None:
                 notes[item], others = "not taught", [first, *others]
             else:
                 lesson, start = spread(first, TAUGHT), time.perf_counter()
-                teach(item, [capture.path for capture in lesson], model)
+                teach_pairs(Classifier(model), item, [capture.path for capture in lesson])
                 notes[item] = f"{time.perf_counter() - start:.1f} s; {len(others)} other specimens"
                 others = others or [[capture for capture in first if capture not in lesson]]
             tests += [capture for specimen in others for capture in spread(specimen, TESTED_PER_SPECIMEN)]

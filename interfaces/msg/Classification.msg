@@ -8,3 +8,4 @@ string[] reason_codes
 string[] reason_values  # a JSON object for each
 bool used_depth
 string model_hash
+string[] others          # what lies there besides the item; "unknown" for something unknown

@@ -4,13 +4,14 @@ import json
 from pathlib import Path
 from typing import Annotated, Literal
 
-from steel_inventory.cli.options import POSITIVE, AsJson, Model, model_folder, names, tell
+from cyclopts import Parameter, validators
+
+from steel_inventory.cli.options import POSITIVE, AsJson, Model, RigFile, model_folder, names, tell
 from steel_inventory.cli.train import Credit, ModelOut, require_torch
 from steel_inventory.learning.evaluation.captures import list_captures
 from steel_inventory.learning.evaluation.classifier_report import scores_as_markdown
 from steel_inventory.learning.evaluation.classifier_scores import judge_item, run_classifier, summarise
-from steel_inventory.perception.items.classifier import Classifier
-from steel_inventory.perception.items.site_changes import record_approvals
+from steel_inventory.rigs.setup.file import read_rig
 
 
 def train(
@@ -68,6 +69,7 @@ def evaluate(
     dry_run: bool = False,
     darkened: bool = False,
     model: Model = None,
+    rig: RigFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Score the classifier, and approve the items that real captures confirm.
@@ -77,20 +79,42 @@ def evaluate(
         dry_run: Change no approval.
         darkened: Score with a tenth of the colour's brightness.
     """
-    classifier = Classifier(model_folder(model))
+    classifier = read_rig(rig).classifier.load(model_folder(model))
     outcomes = run_classifier(classifier, list_captures(data), brightness=0.1 if darkened else 1.0)
     scores = summarise(outcomes, classifier.card.classes)
     print(json.dumps(scores) if as_json else scores_as_markdown(scores))
     if darkened:
         return
 
-    changes = {}
-    for name, item in classifier.card.items.items():
-        if item.seen_in == "renders":
-            passed, measured = judge_item(name, outcomes)
-            verdict = {True: "passes", False: "fails", None: "undecided"}[passed]
-            tell(f"{name} {verdict}: {measured}")
-            if passed or (passed is False and item.approval):
-                changes[name] = measured if passed else ""
+    changes, waiting = {}, classifier.waiting_for_approval
+    for name in classifier.known_from_renders:
+        passed, measured = judge_item(name, outcomes)
+        verdict = {True: "passes", False: "fails", None: "undecided"}[passed]
+        tell(f"{name} {verdict}: {measured}")
+        if passed or (passed is False and name not in waiting):
+            changes[name] = measured if passed else ""
     if changes and not dry_run:
-        tell(f"Approvals saved in {record_approvals(changes, model_folder(model))}. Restart running nodes.")
+        classifier.site.approve(changes, classifier.networks.hash)
+        tell(f"Approvals saved in {classifier.site.folder}.")
+
+
+def train_matcher(
+    *bar_photos: Annotated[Path, Parameter(required=True)],
+    no_bars: Path,
+    out: ModelOut,
+    shapes: Annotated[int, Parameter(validator=validators.Number(gte=40))] = 900,
+    steps: Annotated[int, POSITIVE] = 5500,
+    credit: Credit = "not stated",
+) -> None:
+    """Rebuild the shipped form network and photographs of bars. A site never needs this.
+
+    Args:
+        bar_photos: Folders with COCO labels of bar ends.
+        no_bars: Photos without bars.
+        shapes: How many generated pieces the form network learns from.
+    """
+    require_torch()
+    from steel_inventory.learning.training import matcher
+
+    card = matcher.train_matcher(bar_photos, no_bars, out, shapes, steps, credit)
+    tell(f"Matcher {card.model_hash} is in {out}.")

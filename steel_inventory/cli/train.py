@@ -19,6 +19,11 @@ train.command(
     help="Train the colour and depth networks and their vote.",
 )
 train.command("steel_inventory.cli.pieces_learning:train", name="pieces", help="Train the counter of pieces.")
+train.command(
+    "steel_inventory.cli.classifier_learning:train_matcher",
+    name="matcher",
+    help="Rebuild the shipped form network and photographs of bars.",
+)
 
 
 def require_torch() -> None:

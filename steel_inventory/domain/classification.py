@@ -19,3 +19,4 @@ class Classification:
     reasons: tuple[Reason, ...]
     used_depth: bool
     model_hash: str
+    others: tuple[str, ...] = ()  # what lies there besides `item`; `unknown` for something unknown

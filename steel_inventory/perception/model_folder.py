@@ -3,7 +3,7 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.files import write_whole
@@ -15,6 +15,8 @@ FORMAT = 1
 
 
 class Card(StrictModel):
+    NEWEST_FORMAT: ClassVar[int] = FORMAT  # of this kind of model
+
     kind: str
     format: int = FORMAT
     files: dict[str, str]
@@ -51,7 +53,7 @@ def read_model(folder: Path, card_type: type[CardType]) -> tuple[CardType, dict[
     expected_kind = card_type.model_fields["kind"].default
     if kind != expected_kind:
         raise InputError(f"{card_path}: this is a {kind} model, where a {expected_kind} is needed")
-    if stored_format > FORMAT:
+    if stored_format > card_type.NEWEST_FORMAT:
         raise InputError(f"{card_path}: format {stored_format} needs a newer steel_inventory")
     card = validated(card_type, values, card_path)
     return card, {name: _checked(folder, name, digest) for name, digest in card.files.items()}

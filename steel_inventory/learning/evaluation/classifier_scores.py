@@ -7,13 +7,12 @@ from typing import Any
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from steel_inventory.domain.classification import UNKNOWN, Classification
+from steel_inventory.domain.progress import progress
 from steel_inventory.imaging.photos import read_frame
 from steel_inventory.learning.evaluation.captures import Capture
 from steel_inventory.perception.items.classifier import Classifier
-from steel_inventory.perception.items.vote import decide
 
 MIN_CAPTURES, MIN_SCENES, MIN_IDENTIFIED = 20, 3, 0.9
 _SAME_PICTURE_WITHIN = 0.005  # cosine distance
@@ -40,20 +39,19 @@ class Outcome:
 def run_classifier(
     classifier: Classifier, captures: Sequence[Capture], brightness: float = 1.0
 ) -> list[Outcome]:
-    card, outcomes = classifier.card, []
-    for capture in tqdm(captures, "classifying", mininterval=1):
+    card, items, outcomes = classifier.card, set(classifier.items), []
+    for capture in progress(captures, "capture"):
         frame = read_frame(capture.path)
-        opinions = classifier.opinions(
-            replace(frame, color=cv2.convertScaleAbs(frame.color, alpha=brightness))
-        )
+        shown = replace(frame, color=cv2.convertScaleAbs(frame.color, alpha=brightness))
+        result, opinions = classifier.judge(shown, as_if_approved=True)
         is_a_reference = min(color for color, _ in opinions.distances.values()) < _SAME_PICTURE_WITHIN
         outcomes.append(
             Outcome(
                 capture=capture,
-                truth=capture.item if capture.item in card.items else UNKNOWN,
+                truth=capture.item if capture.item in items else UNKNOWN,
                 by_color=card.classes[opinions.color.argmax()],
                 by_depth=None if opinions.depth is None else card.classes[opinions.depth.argmax()],
-                result=decide(opinions, card, classifier.vote, real=False),
+                result=result,
                 held_out_and_real=not (frame.simulated or is_a_reference),
             )
         )

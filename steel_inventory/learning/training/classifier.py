@@ -14,7 +14,7 @@ from steel_inventory.learning.evaluation.classifier_scores import run_classifier
 from steel_inventory.learning.training.architectures import ItemNetwork, check_names
 from steel_inventory.learning.training.export import to_onnx, with_half_size_weights
 from steel_inventory.learning.training.pairs import Pair, input_size, load_pairs, split_off
-from steel_inventory.learning.training.references import build_references, describer_size
+from steel_inventory.learning.training.references import build_references, describer_size, teach_foregrounds
 from steel_inventory.learning.training.stage_one import Candidate, Standing, Trainer, logits_of
 from steel_inventory.learning.training.stage_two import calibrate
 from steel_inventory.perception.items.card import COLOR_FILE, DEPTH_FILE, ClassifierCard, NetworkCard
@@ -104,12 +104,15 @@ def train_classifier(
         | {"training_pairs": len(sets.training), "validation_pairs": len(sets.validation)}
         | {"stage_one_renders": len(sets.renders)},
     )
-    report = _report(write_model(out, card, files), color_ranking + depth_ranking, sets, out)
+    card, classifier = write_model(out, card, files), Classifier(out)
+    teach_foregrounds(classifier, everything)
+    report = _report(card, color_ranking + depth_ranking, sets, classifier)
     (out / "report.md").write_text(report, encoding="utf-8")
     return report
 
 
 def _keep_site_changes(out: Path) -> None:
+    """Those in a site file outlive training. Those that older releases put in the card would not."""
     if (out / CARD_NAME).exists():
         card, _ = read_model(out, ClassifierCard)
         if any(item.approval or name not in card.classes for name, item in card.items.items()):
@@ -156,8 +159,8 @@ def _with_uncaptured_items(pairs: list[Pair], renders: list[Pair]) -> list[Pair]
     return pairs + [pair for pair in renders if pair.capture.item not in captured]
 
 
-def _report(card: ClassifierCard, ranking: list[Standing], sets: _Data, folder: Path) -> str:
-    outcomes = run_classifier(Classifier(folder), sets.test)
+def _report(card: ClassifierCard, ranking: list[Standing], sets: _Data, classifier: Classifier) -> str:
+    outcomes = run_classifier(classifier, sets.test)
     rows = [
         [standing.candidate.channel, standing.candidate.architecture, *standing[1:]] for standing in ranking
     ]

@@ -7,15 +7,20 @@ from typing import Literal
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from steel_inventory.domain.arrays import Array, Color, Depth
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.progress import progress
 from steel_inventory.imaging.photos import read_frame, read_photo
 from steel_inventory.learning.evaluation.captures import Capture
 from steel_inventory.learning.training.augmenting import vary_camera, vary_light
-from steel_inventory.perception.items.classifier import shrunk_pair
-from steel_inventory.perception.items.preprocessing import DepthEncoding, encode_depth, level_color, to_input
+from steel_inventory.perception.items.preprocessing import (
+    DepthEncoding,
+    encode_depth,
+    level_color,
+    shrunk_pair,
+    to_input,
+)
 from steel_inventory.perception.items.vote import VoteSettings
 from steel_inventory.perception.quality.gate import equalise
 
@@ -57,7 +62,7 @@ def input_size(captures: Sequence[Capture], longest: int) -> tuple[int, int]:
 
 def load_pairs(captures: Sequence[Capture], size: tuple[int, int]) -> list[Pair]:
     pairs = []
-    for capture in tqdm(captures, "reading", mininterval=1):
+    for capture in progress(captures, "capture", title="reading"):
         frame = read_frame(capture.path)
         pairs.append(
             Pair(capture, *shrunk_pair(frame, size, VoteSettings().min_valid_depth), frame.simulated)

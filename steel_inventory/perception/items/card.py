@@ -1,4 +1,4 @@
-"""The card in a classifier's model folder."""
+"""The cards of a classifier's model folder, and of the shipped matcher."""
 
 from typing import Literal
 
@@ -12,6 +12,8 @@ COLOR_FILE = "color.onnx"
 DEPTH_FILE = "depth.onnx"
 DESCRIBER_FILE = "describer.onnx"
 GALLERY_FILE = "gallery.npz"
+FORM_FILE = "form.onnx"
+PHOTOGRAPHS_FILE = "photographs.npz"
 
 
 class NetworkCard(StrictModel):
@@ -36,10 +38,20 @@ class ClassifierCard(Card):
     kind: str = "classifier"
     data: str  # sources and their terms
     classes: tuple[str, ...]  # the networks' outputs, in order
-    items: dict[str, ItemCard]  # the classes but `unknown`, and the taught items
+    items: dict[str, ItemCard]  # the classes but `unknown`, and items taught before site files
     input_size: tuple[int, int]
     describer_size: tuple[int, int]
     depth_encoding: DepthEncoding
     color: NetworkCard
     depth: NetworkCard
+    training: dict[str, JsonValue]
+
+
+class MatcherCard(Card):
+    """What every classifier uses, whatever its own networks, to compare a load with references."""
+
+    kind: str = "matcher"
+    data: str
+    describer: str  # the SHA-256 of the shipped classifier's, which described the photographs
+    photograph_radius: float = Field(gt=0)
     training: dict[str, JsonValue]

@@ -1,4 +1,4 @@
-"""Reference descriptions of each item. Distance from them shows an unknown item, and finds a taught one."""
+"""Whole pictures of the networks' classes, described. Distance from them shows an unknown item."""
 
 import io
 from dataclasses import dataclass
@@ -18,17 +18,22 @@ class Describer:
     """A frozen, general network. Unlike the fine-tuned pair, it tells apart things outside the catalogue."""
 
     def __init__(self, network: Network, size: tuple[int, int]) -> None:
-        self._network, self._size = network, size
+        self._network, self.size = network, size
 
     def __call__(self, color: Color, depth: Depth | None) -> Array:
         """Unit vectors for colour and depth, in two rows. The second is zero without depth."""
-        pictures = [level_color(resize(color, *self._size))]
+        pictures = [level_color(resize(color, *self.size))]
         if depth is not None:
-            pictures.append(encode_depth(shrink_depth(depth, *self._size), "normals"))
-        vectors = np.array([self._network(to_input(picture)) for picture in pictures])
+            pictures.append(encode_depth(shrink_depth(depth, *self.size), "normals"))
+        vectors = np.array([self.vector(picture) for picture in pictures])
         description = np.zeros((2, vectors.shape[1]), np.float32)
-        description[: len(vectors)] = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+        description[: len(vectors)] = vectors
         return description
+
+    def vector(self, picture: Color) -> Array:
+        output = self._network(to_input(picture))
+        unit: Array = output / np.linalg.norm(output)
+        return unit
 
 
 @dataclass(frozen=True)

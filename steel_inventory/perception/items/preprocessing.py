@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array, Color, Depth
-from steel_inventory.imaging.resizing import resize
+from steel_inventory.domain.frames import Frame
+from steel_inventory.imaging.resizing import reduced, resize
 
 DepthEncoding = Literal["normals", "colormap"]
 
@@ -15,6 +16,14 @@ _SPREAD = np.array([58.395, 57.12, 57.375], np.float32)[:, None, None]
 _MAX_GAIN = 12.0
 _MIN_RELIEF_MM = 50.0
 _MIN_SLOPE_MM_PER_PX = 0.3
+
+
+def shrunk_pair(frame: Frame, size: tuple[int, int], min_valid_depth: float) -> tuple[Color, Depth | None]:
+    """The pair at the networks' size, without its depth if too little of that is valid."""
+    frame = reduced(frame)
+    depth = None if frame.depth is None else shrink_depth(frame.depth, *size)
+    usable = depth is not None and np.count_nonzero(depth) >= min_valid_depth * depth.size
+    return resize(frame.color, *size), depth if usable else None
 
 
 def shrink_depth(depth: Depth, width: int, height: int) -> Depth:

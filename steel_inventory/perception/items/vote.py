@@ -1,5 +1,6 @@
-"""The soft vote of the two networks, and the decision that follows from it."""
+"""The soft vote of the two networks, and what follows from it alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from steel_inventory.domain.classification import UNKNOWN, Classification
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.items import ItemReason
 from steel_inventory.domain.status import Status
-from steel_inventory.domain.validation import StrictModel
+from steel_inventory.domain.validation import SettingsPath, StrictModel
 from steel_inventory.perception.items.card import ClassifierCard
 from steel_inventory.perception.items.gallery import USUAL_RADII, strangeness
 
@@ -24,6 +25,9 @@ class VoteSettings(StrictModel):
     depth_weight: float | None = Field(default=None, ge=0, le=1)
     min_probability: float = Field(default=0.7, ge=0.5, le=1)
     min_valid_depth: float = Field(default=0.4, gt=0, le=1)
+    site: SettingsPath | None = (
+        None  # for taught items; by default the model's folder, or the user's data folder
+    )
 
     @model_validator(mode="after")
     def _weights_sum_to_one(self) -> "VoteSettings":
@@ -32,10 +36,10 @@ class VoteSettings(StrictModel):
             raise ValueError("color_weight and depth_weight must sum to 1")
         return self
 
-    def share_of_color(self, card: ClassifierCard) -> float:
+    def share_of_color(self, by_default: float) -> float:
         if self.color_weight is not None:
             return self.color_weight
-        return card.color.weight if self.depth_weight is None else 1 - self.depth_weight
+        return by_default if self.depth_weight is None else 1 - self.depth_weight
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,23 @@ class Opinions:
     distances: dict[str, Array]  # from `Gallery.distances`
 
 
+def mean_opinions(views: Sequence[Opinions]) -> Opinions:
+    """Of several views of one load. Depth counts only if every view has it."""
+    depths = [view.depth for view in views if view.depth is not None]
+    return Opinions(
+        np.mean([view.color for view in views], axis=0),
+        np.mean(depths, axis=0) if len(depths) == len(views) else None,
+        {name: np.mean([view.distances[name] for view in views], axis=0) for name in views[0].distances},
+    )
+
+
 def soft_vote(color: Array, depth: Array | None, color_weight: float) -> Array:
     return color if depth is None else color_weight * color + (1 - color_weight) * depth
 
 
 def decide(opinions: Opinions, card: ClassifierCard, settings: VoteSettings, real: bool) -> Classification:
     """`real` is false for rendered and simulated pictures, for which no item needs an approval."""
-    blend = soft_vote(opinions.color, opinions.depth, settings.share_of_color(card))
+    blend = soft_vote(opinions.color, opinions.depth, settings.share_of_color(card.color.weight))
     strange = {
         name: strangeness(opinions.distances[name], np.array([item.color_radius, item.depth_radius]))
         for name, item in card.items.items()
@@ -82,7 +96,9 @@ def decide(opinions: Opinions, card: ClassifierCard, settings: VoteSettings, rea
         doubts.append(ItemReason.LOW_PROBABILITY(item=item, probability=round(probabilities[item], 4)))
     if strange[item] > _UNUSUAL:
         doubts.append(ItemReason.UNUSUAL(item=item))
-    if real and not card.items[item].books_real_stock:
+    if item not in card.classes:
+        doubts.append(ItemReason.TAUGHT_WITH_BACKGROUND(item=item))
+    elif real and not card.items[item].books_real_stock:
         doubts.append(ItemReason.NOT_APPROVED(item=item))
     return result(Status.REVIEW if doubts else Status.IDENTIFIED, doubts)
 
@@ -90,9 +106,9 @@ def decide(opinions: Opinions, card: ClassifierCard, settings: VoteSettings, rea
 def _with_taught_items(
     blend: dict[str, float], opinions: Opinions, strange: dict[str, float]
 ) -> dict[str, float]:
-    """Taught items in reach compete, by nearness, with the networks' classes as a whole."""
+    """Items taught under format 1 compete, by nearness, with the networks' classes as a whole."""
     nearness = {
-        name: strangeness(d, USUAL_RADII) ** -_NEARNESS_POWER for name, d in opinions.distances.items()
+        name: strangeness(opinions.distances[name], USUAL_RADII) ** -_NEARNESS_POWER for name in strange
     }
     taught = {
         name: nearness[name] for name in strange if name not in blend and strange[name] <= _OUTSIDE_CATALOGUE

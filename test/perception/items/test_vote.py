@@ -43,7 +43,7 @@ def vote(color, depth, real=True, settings=None, **strangeness):
         (vote(BAND, BAND, band=1.5), "unknown", None, "unlike every known picture"),
         (vote(PIN, PIN), "review", "pin", "known only from renders"),
         (vote(PIN, PIN, real=False), "identified", "pin", None),
-        (vote(BAND, PIN, band=2, pin=2, taught=0.7), "identified", "taught", None),
+        (vote(BAND, PIN, band=2, pin=2, taught=0.7), "review", "taught", "teach it again"),
         (vote(BAND, BAND, taught=0.82), "review", "band", "only 0.5"),
     ],
 )

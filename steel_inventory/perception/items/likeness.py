@@ -1,0 +1,82 @@
+"""How unlike two descriptions are, in strangeness: 1 is about as far as pictures of one item lie apart.
+
+There are four cues. Colour votes with its look and its tint, and depth with its form and its size.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from steel_inventory.domain.arrays import Array
+from steel_inventory.perception.items.descriptions import Descriptions
+from steel_inventory.perception.items.parts import Kind
+
+LOOK, TINT, FORM, SIZE = range(4)
+_CUE_AT_MOST = 2.5  # so that an item in another colour or size is still suggested
+_UNMEASURED = 1.0
+
+
+@dataclass(frozen=True)
+class _Radii:
+    look: float  # cosine distance
+    hue: float
+    brightness: float
+    form: float  # cosine distance
+    size: float
+    look_by_lie: tuple[float, float] = (0.0, 0.0)  # a heap does not look like pieces apart
+
+
+# Chosen on real pairs for cutouts, and on generated loads for windows.
+_CUTOUT = _Radii(look=0.24, hue=0.1, brightness=0.7, form=0.18, size=0.2)
+_RADII = {
+    Kind.CUTOUT: _CUTOUT,
+    Kind.BESIDE: _CUTOUT,
+    Kind.WINDOW: _Radii(look=0.14, hue=0.03, brightness=0.5, form=0.09, size=0.14, look_by_lie=(0.45, 0.07)),
+    Kind.SCENE: _Radii(look=0.35, hue=0.3, brightness=2.0, form=0.2, size=1.0),
+}
+
+
+def cues(kind: Kind, seen: Descriptions, known: Descriptions) -> Array:
+    """Seen parts x known parts x cues."""
+    radii = _RADII[kind]
+    look_radius = radii.look + np.abs(seen.lie[:, None] - known.lie) @ radii.look_by_lie
+    tint = (seen.tint[:, None] - known.tint) * _tint_scale(radii)
+    forms_alike = seen.form @ known.form.T
+    each = [
+        (1 - seen.look @ known.look.T) / look_radius,
+        np.linalg.norm(tint, axis=2),
+        np.where(forms_alike == 0, np.nan, 1 - forms_alike) / radii.form,
+        np.abs(seen.size[:, None] - known.size) / radii.size,
+    ]
+    return np.asarray(np.nan_to_num(np.stack(each, axis=2), nan=_UNMEASURED).clip(0))
+
+
+def voted(each_cue: Array, color_weight: float = 0.5) -> Array:
+    """The soft vote of colour and depth, over the last axis."""
+    weights = np.repeat([color_weight, 1 - color_weight], 2) / 2
+    return np.asarray(np.sqrt(np.minimum(each_cue, _CUE_AT_MOST) ** 2 @ weights))
+
+
+def nearest_cues(kind: Kind, seen: Descriptions, known: Descriptions) -> Array:
+    """For each seen part, the cues of the known part that is most like it."""
+    every = cues(kind, seen, known)
+    return np.asarray(every[np.arange(len(seen)), voted(every).argmin(axis=1)])
+
+
+def load_cues(kind: Kind, seen: Descriptions, known: Descriptions) -> Array:
+    """For a whole load. One window says little, so windows are averaged before they are compared."""
+    if kind is Kind.WINDOW:
+        return np.asarray(cues(kind, seen.mean(), known.mean())[0, 0])
+    return np.asarray(np.average(nearest_cues(kind, seen, known), axis=0, weights=seen.weight))
+
+
+def summary(kind: Kind, described: Descriptions) -> Array:
+    """A point for each row, such that like parts lie near one another."""
+    radii = _RADII[kind]
+    vectors, radius = (described.form, radii.form) if kind is Kind.WINDOW else (described.look, radii.look)
+    # Half the square of the distance between unit vectors is their cosine distance.
+    return np.hstack([vectors / np.sqrt(radius), described.tint * _tint_scale(radii)]).astype(np.float32)
+
+
+def _tint_scale(radii: _Radii) -> Array:
+    return np.append(np.full(6, 1 / (radii.hue * np.sqrt(6))), 1 / radii.brightness)

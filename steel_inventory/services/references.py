@@ -1,0 +1,55 @@
+"""A site's references, as people see them."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.values import shown
+from steel_inventory.perception.items.site import Reference, Site, doubted, site_folder
+from steel_inventory.perception.pieces.counter import PieceCounter
+from steel_inventory.rigs.setup.file import read_rig
+
+
+def site_of(rig_file: Path | None, model: Path | None = None) -> Site:
+    if model is not None and not model.is_dir():
+        raise InputError(f"{model}: no such model folder")
+    settings = read_rig(rig_file).classifier
+    return Site(site_folder(model or settings.model, settings.site))
+
+
+def reference_rows(site: Site, item: str | None = None, taken_back_too: bool = False) -> list[dict[str, Any]]:
+    references = site.references(item, taken_back_too=taken_back_too)
+    states = dict.fromkeys(doubted(references), "held back: unlike the item's other sweeps")
+    states |= dict.fromkeys(_miscounted(site, references), "not counted by: the other sweeps contradict it")
+    return [
+        {
+            "id": each.id,
+            "item": each.item,
+            "pieces": each.pieces,
+            "from": "confirmed count" if each.confirmed else "sweep" if each.is_sweep else "pairs",
+            "simulated": each.simulated,
+            "added": shown(each.added_ns),
+            "by": each.by,
+            "state": f"taken back by {each.taken_back_by}"
+            if each.taken_back_ns
+            else states.get(each.id, "in use"),
+            "source": each.source,
+        }
+        for each in references
+    ]
+
+
+def _miscounted(site: Site, references: list[Reference]) -> list[str]:
+    counts: dict[tuple[str, bool], int] = defaultdict(int)
+    for each in references:
+        counts[each.item, each.simulated] += bool(each.pieces)
+    several = [key for key, count in counts.items() if count > 1]
+    if not several:
+        return []
+    counter = PieceCounter.load()
+    return [
+        site.counted(*key)[index].id
+        for key in several
+        for index in counter.doubted(site.piece_references(*key))
+    ]
