@@ -12,7 +12,9 @@ from onnxruntime.quantization import quantize_dynamic
 from torch import nn
 
 
-def to_onnx(network: nn.Module, width: int, height: int, any_size: bool = False, fused: bool = True) -> bytes:
+def to_onnx(
+    network: nn.Module, width: int, height: int, any_size: bool = False, fused: bool = True, channels: int = 3
+) -> bytes:
     """Unfused, the file can be trained further. onnxruntime fuses it on loading."""
     buffer = io.BytesIO()
     with warnings.catch_warnings():
@@ -21,7 +23,7 @@ def to_onnx(network: nn.Module, width: int, height: int, any_size: bool = False,
         warnings.simplefilter("ignore", torch.jit.TracerWarning)  # type: ignore[attr-defined]
         torch.onnx.export(
             network.cpu().eval(),
-            (torch.zeros(1, 3, height, width),),
+            (torch.zeros(1, channels, height, width),),
             buffer,  # type: ignore[arg-type]
             input_names=["image"],
             output_names=["output"],

@@ -1,0 +1,1 @@
+"""Generated labels, and the network that finds them."""

@@ -1,0 +1,1 @@
+"""Barcodes and QR codes: finding, reading and drawing them."""
