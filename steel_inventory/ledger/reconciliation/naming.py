@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from steel_inventory.domain.observation import Observation
 from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.reasons.labels import LabelReason
 from steel_inventory.domain.reasons.lines import LineReason
 from steel_inventory.ledger.catalogue import Catalogue
+from steel_inventory.ledger.reconciliation.labelled_codes import codes_on
 
 _CODES_SHOWN = 6
 
@@ -23,21 +25,34 @@ class Naming:
 
 
 def name(seen: Observation, catalogue: Catalogue, booked: Collection[str] = ()) -> Naming:
-    """The book may choose among the codes that fit what was seen. It never makes another code fit."""
+    """A label, or else the book, may choose among the codes that fit. Neither makes another code fit."""
     if seen.code or seen.item is None:
         return Naming(seen.code)
+    by_sight = _by_sight(seen, seen.item, catalogue, booked)
+    labelled = codes_on(seen.labels, catalogue)
+    if len(labelled) > 1:
+        return Naming(by_sight.code, question=LabelReason.LABELS_DISAGREE(codes=labelled[:_CODES_SHOWN]))
+    if not labelled:
+        return by_sight
+    article = catalogue.articles[labelled[0]]
+    if article.item == seen.item and article.fits(seen):
+        return Naming(article.code)
+    contradiction = LabelReason.LABEL_CONTRADICTS(code=article.code, seen=_described(seen))
+    return Naming(by_sight.code, question=contradiction)
+
+
+def _by_sight(seen: Observation, item: str, catalogue: Catalogue, booked: Collection[str]) -> Naming:
     booked_but_unlisted = sorted(code for code in booked if code not in catalogue.articles)
-    look_alikes = catalogue.looking_like(seen.item)
+    look_alikes = catalogue.looking_like(item)
     if not look_alikes:
         # Without a catalogue, the site's codes are the classifier's names.
-        if seen.item in booked or not (booked_but_unlisted or catalogue.articles):
-            return Naming(seen.item)
-        return Naming(seen.item, question=LineReason.NO_CODE(item=seen.item))
+        if item in booked or not (booked_but_unlisted or catalogue.articles):
+            return Naming(item)
+        return Naming(item, question=LineReason.NO_CODE(item=item))
 
     fitting = [article.code for article in look_alikes if article.fits(seen)]
     if not fitting:
-        size = f" of {seen.size_mm:g} mm" if seen.size_mm else ""
-        return Naming(None, question=LineReason.NO_CODE_FITS(seen=f"{seen.shape} {seen.item}{size}"))
+        return Naming(None, question=LineReason.NO_CODE_FITS(seen=_described(seen)))
     fitting_and_booked = [code for code in fitting if code in booked]
     if len(fitting_and_booked) == 1:
         return Naming(fitting_and_booked[0], assumed=len(fitting) > 1)
@@ -48,3 +63,8 @@ def name(seen: Observation, catalogue: Catalogue, booked: Collection[str] = ()) 
     if booked_but_unlisted:
         return Naming(fitting[0], question=LineReason.BOOKED_CODE_UNKNOWN(code=booked_but_unlisted[0]))
     return Naming(fitting[0])
+
+
+def _described(seen: Observation) -> str:
+    size = f"of {seen.size_mm:g} mm" if seen.size_mm else None
+    return " ".join(filter(None, (seen.shape, seen.item, size)))
