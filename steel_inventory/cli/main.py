@@ -13,6 +13,8 @@ COMMANDS = {
     "count": "Count the bar ends in photos.",
     "pieces": "Count the pieces in sweep folders.",
     "quality": "Say whether photos would pass the quality gate, and why.",
+    "labels": "Read the barcodes and QR codes in photos.",
+    "labelling": "Print location labels, and say which tags are serial numbers.",
     "classify": "Identify the item in colour and depth pairs.",
     "replay": "Inspect the frames of a ROS 2 bag.",
     "stock": "Keep the books, settle doubts and take stock.",

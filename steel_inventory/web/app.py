@@ -19,6 +19,7 @@ from steel_inventory.services.upkeep import is_for_practice
 from steel_inventory.web import (
     access,
     count_lists,
+    labels,
     lines,
     locations,
     photos,
@@ -53,7 +54,18 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
     )
     access.guard(app)
     CSRFProtect(app)
-    for part in (count_lists, lines, locations, photos, records, reviews, site_time, stock, stock_takes):
+    for part in (
+        count_lists,
+        labels,
+        lines,
+        locations,
+        photos,
+        records,
+        reviews,
+        site_time,
+        stock,
+        stock_takes,
+    ):
         app.register_blueprint(part.pages)
     app.jinja_env.filters.update(
         when=_when,
