@@ -64,12 +64,14 @@ def page(folder: Path) -> Iterator[tuple[str, str]]:
     times = []
     for name, path in (
         ("stock-take", "/"),
-        ("review", "/reviews"),
+        ("queue", "/reviews"),
+        ("next case", "/reviews/next"),
+        ("line", "/lines?location=L7"),
         ("stock", "/stock"),
         ("history", "/history?location=L7"),
     ):
-        assert client.get(path).status_code == 200
-        start = time.perf_counter()
+        assert client.get(path).status_code in (200, 302)
+        start = time.process_time()
         client.get(path)
-        times.append(f"{name} {time.perf_counter() - start:.2f} s")
+        times.append(f"{name} {time.process_time() - start:.2f} s")
     yield f"The page, with 100,000 inspections of {_LOCATIONS:,} locations", ", ".join(times)

@@ -73,7 +73,7 @@ def test_two_people_take_stock_of_200_locations(site, person, look_at):
     desk.click("#start button")
     expect(desk.locator(".heading")).to_contain_text("2020-01-01 09:00")
     expect(desk.locator(".tiles .figure")).to_have_text(
-        ["136 of 200", "134 of 200", "67 % 134 of 200 lines", "66 of 200"]
+        ["136 of 200", "134 of 200", "67 % of lines", "66 of 200"]
     )
     look_at(desk, "overview")
 

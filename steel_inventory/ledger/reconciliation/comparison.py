@@ -213,4 +213,4 @@ def _with_why_unseen(line: Line, open_doubts: Sequence[Entry]) -> Line:
 
 
 def _why(doubt: Entry) -> str:
-    return "; ".join(sentences(doubt.reasons[:_REASONS_SHOWN]))
+    return "; ".join(sentences(doubt.reasons[:_REASONS_SHOWN])) or "the rig gave no reason"

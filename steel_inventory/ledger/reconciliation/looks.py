@@ -22,18 +22,17 @@ def looks_within(
     """By location, oldest first. Without `locations`, those of the whole site."""
     period = (COLUMNS.stamp_ns >= starts_ns, COLUMNS.stamp_ns < ends_ns)
     looks = defaultdict(list)
-    for there in _places(locations):
+    for there in at_locations(locations) or [COLUMNS.location != ""]:
         for look in entries.find(connection, there, *period, *_STANDS):
             looks[look.location].append(look)
     return {place: _with_whole_counts(connection, each, ends_ns) for place, each in looks.items()}
 
 
-def _places(locations: Collection[str]) -> list[ColumnElement[bool]]:
+def at_locations(locations: Collection[str]) -> list[ColumnElement[bool]]:
+    """One condition for each query that it takes."""
     names = sorted(locations)
     starts = range(0, len(names), _LOCATIONS_A_QUERY)
-    return [COLUMNS.location.in_(names[at : at + _LOCATIONS_A_QUERY]) for at in starts] or [
-        COLUMNS.location != ""
-    ]
+    return [COLUMNS.location.in_(names[at : at + _LOCATIONS_A_QUERY]) for at in starts]
 
 
 def _with_whole_counts(connection: Connection, looks: list[Entry], ends_ns: int) -> list[Entry]:

@@ -9,7 +9,6 @@ from difflib import get_close_matches
 from sqlalchemy import Connection, select
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.domain.inspection import LOOKS
 from steel_inventory.domain.locations import Location
 from steel_inventory.domain.values import name_of
 from steel_inventory.ledger import locations as location_list
@@ -21,11 +20,14 @@ _LEADING_LETTERS = re.compile(r"[^\W\d_]+|[0-9]+(?=\W)|")
 _UNKNOWN_NAMED = 5
 
 
+def locations_with_records(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(COLUMNS.location).distinct())) - {""}
+
+
 def known_locations(connection: Connection) -> set[str]:
-    """Those that the site's list, the book or a look names."""
-    looked_at = select(COLUMNS.location).where(COLUMNS.kind.in_(LOOKS), COLUMNS.location != "").distinct()
+    """Those that the site's list, the book or a record names."""
     booked = Expected(connection).locations(time.time_ns())
-    return {*location_list.listed(connection), *booked, *connection.scalars(looked_at)}
+    return {*location_list.listed(connection), *booked, *locations_with_records(connection)}
 
 
 def as_known_locations(connection: Connection, names: Sequence[str]) -> list[str]:

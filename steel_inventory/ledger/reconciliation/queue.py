@@ -93,7 +93,7 @@ class Filter:
 
 
 def tasks_of(connection: Connection, stock_take: StockTake) -> list[Task]:
-    """The largest first. Cases from outside the stock-take follow, so that none waits unseen."""
+    """The largest first. Cases that the stock-take has no line for follow, so none waits unseen."""
     listed, tasks = location_list.listed(connection), list[Task]()
     result = Result(connection, stock_take) if stock_take.is_open else None
     handed_to = count_lists.handed_to(connection, result)
@@ -105,7 +105,7 @@ def tasks_of(connection: Connection, stock_take: StockTake) -> list[Task]:
     if result:
         tasks += [task(*each) for each in _keeping_lines_open(result)]
     keys = {each.key for each in tasks}
-    for case in reviews.open_cases(connection, apart_from=stock_take if result else None):
+    for case in reviews.open_cases(connection, except_at=result.by_location if result else ()):
         if (key := case.entry.location or case.entry.id) not in keys:
             keys.add(key)
             tasks.append(task(case.entry.location, case, is_outside=result is not None))

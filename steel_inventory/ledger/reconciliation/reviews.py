@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_
 
@@ -14,7 +14,8 @@ from steel_inventory.ledger.reconciliation import passages
 from steel_inventory.ledger.reconciliation.cases import Case, case_of
 from steel_inventory.ledger.reconciliation.comparison import compare
 from steel_inventory.ledger.reconciliation.expected import Expected
-from steel_inventory.ledger.reconciliation.looks import FOR_EVER_NS, looks_within
+from steel_inventory.ledger.reconciliation.looks import FOR_EVER_NS, at_locations, looks_within
+from steel_inventory.ledger.reconciliation.places import locations_with_records
 from steel_inventory.ledger.reconciliation.stock_takes import ABANDONED_AFTER_NS, StockTake, not_cancelled
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
@@ -24,17 +25,20 @@ _BY_A_RIG_AND_SURE = (Status.COUNTED, Status.ESTIMATED, Status.EMPTY, Status.IDE
 Period = tuple[int, int]
 
 
-def open_cases(connection: Connection, apart_from: StockTake | None = None) -> list[Case]:
-    """The largest difference from the book first. `apart_from` leaves out the looks of that stock-take."""
+def open_cases(connection: Connection, except_at: Collection[str] = ()) -> list[Case]:
+    """The largest difference from the book first. `except_at` are locations to leave out."""
     expected, catalogue, now = Expected(connection), Catalogue.of(connection), time.time_ns()
     stock_takes = not_cancelled(connection)
-    is_whole_site = apart_from and not apart_from.locations
-    elsewhen = [~_within(apart_from.starts_ns, apart_from.ends_ns)] if apart_from and is_whole_site else []
-    candidates = _candidates(connection, 0, FOR_EVER_NS, elsewhen)
     # A stock-take that has ended, unsigned, still needs its own last looks settled.
-    for ended in (each for each in stock_takes if _awaits_signing(each, now) and each.ends_ns <= now):
-        candidates += _candidates(connection, ended.starts_ns, ended.ends_ns, elsewhen)
-    candidates = [look for look in candidates if not (apart_from and _has(apart_from, look))]
+    ended = (each for each in stock_takes if _awaits_signing(each, now) and each.ends_ns <= now)
+    periods = [(0, FOR_EVER_NS), *((each.starts_ns, each.ends_ns) for each in ended)]
+    others = locations_with_records(connection).difference(except_at) if except_at else None
+    candidates = [
+        look
+        for there in (at_locations(others) if others is not None else [COLUMNS.location != ""])
+        for period in periods
+        for look in _candidates(connection, *period, there)
+    ]
 
     cases = list(_still_open(connection, candidates, stock_takes, expected, catalogue))
     book = expected.whole_book(now)
@@ -45,9 +49,9 @@ def open_cases(connection: Connection, apart_from: StockTake | None = None) -> l
 
 def cases_among(connection: Connection, looks: Iterable[Entry]) -> list[Case]:
     """Those of these records that still wait, with what keeps them open."""
-    at_locations = [look for look in looks if look.location and look.kind in RIG_LOOKS]
+    by_rigs = [look for look in looks if look.location and look.kind in RIG_LOOKS]
     stock_takes, expected = not_cancelled(connection), Expected(connection)
-    return list(_still_open(connection, at_locations, stock_takes, expected, Catalogue.of(connection)))
+    return list(_still_open(connection, by_rigs, stock_takes, expected, Catalogue.of(connection)))
 
 
 def _awaits_signing(stock_take: StockTake, now: int) -> bool:
@@ -67,12 +71,8 @@ def _period_of(look: Entry, stock_takes: Sequence[StockTake], now: int) -> Perio
     return its_own[0].starts_ns if its_own else (look.stamp_ns // DAY_NS - 1) * DAY_NS, FOR_EVER_NS
 
 
-def _within(starts_ns: int, ends_ns: int) -> ColumnElement[bool]:
-    return COLUMNS.stamp_ns.between(starts_ns, ends_ns - 1)
-
-
 def _candidates(
-    connection: Connection, starts_ns: int, ends_ns: int, conditions: Sequence[ColumnElement[bool]]
+    connection: Connection, starts_ns: int, ends_ns: int, there: ColumnElement[bool]
 ) -> list[Entry]:
     """This only spares reading all history: a look with a later count of its whole location is history."""
     later = record_tables.entries.alias().c
@@ -82,18 +82,14 @@ def _candidates(
         later.stamp_ns < ends_ns,
         later.counts_whole_location,
     )
-    within = COLUMNS.kind.in_(RIG_LOOKS), _within(starts_ns, ends_ns), COLUMNS.location != "", *conditions
+    within = COLUMNS.kind.in_(RIG_LOOKS), COLUMNS.stamp_ns.between(starts_ns, ends_ns - 1), there
     doubts = entries.find(connection, COLUMNS.status.in_(DOUBTS), *within, ~is_history)
 
-    newest = select(later.location, func.max(later.stamp_ns)).where(
-        later.kind.in_(RIG_LOOKS),
-        later.status.in_(_BY_A_RIG_AND_SURE),
-        later.stamp_ns.between(starts_ns, ends_ns - 1),
-    )
-    newest = newest.group_by(later.location, later.counts_whole_location)
-    is_newest = tuple_(COLUMNS.location, COLUMNS.stamp_ns).in_(newest)
-    latest = entries.find(connection, is_newest, *conditions)
-    return doubts + [look for look in latest if look.location and look.status in _BY_A_RIG_AND_SURE]
+    newest = select(COLUMNS.location, func.max(COLUMNS.stamp_ns)).correlate(None)
+    newest = newest.where(*within, COLUMNS.status.in_(_BY_A_RIG_AND_SURE))
+    newest = newest.group_by(COLUMNS.location, COLUMNS.counts_whole_location)
+    latest = entries.find(connection, tuple_(COLUMNS.location, COLUMNS.stamp_ns).in_(newest))
+    return doubts + [look for look in latest if look.status in _BY_A_RIG_AND_SURE]
 
 
 def _still_open(

@@ -29,6 +29,7 @@ entries = Table(
     Index("entries_by_location", "location", "stamp_ns", "kind", "status", "counts_whole_location"),
     Index("entries_by_status", "status", "kind", "stamp_ns"),
     Index("entries_by_time", "stamp_ns"),
+    Index("entries_by_rig", "rig", "stamp_ns"),
     Index("entries_by_saving", "status", "entered_ns"),
 )
 pictures = Table(

@@ -51,6 +51,7 @@ def _create_entries() -> None:
     op.create_index("entries_by_location", "entries", by_location)
     op.create_index("entries_by_status", "entries", ["status", "kind", "stamp_ns"])
     op.create_index("entries_by_time", "entries", ["stamp_ns"])
+    op.create_index("entries_by_rig", "entries", ["rig", "stamp_ns"])
     op.create_index("entries_by_saving", "entries", ["status", "entered_ns"])
 
 
