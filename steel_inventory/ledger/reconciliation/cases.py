@@ -58,10 +58,15 @@ class Case:
             self.entry.kind is not Kind.PASSAGE
             and self.entry.status is Status.REVIEW
             and not self.has_a_question
-            and not has(self.reasons, *_NOT_ONE_KNOWN_ITEM, LineReason.PERSON_FOUND)
+            and not self.disputes_a_person
+            and not has(self.reasons, *_NOT_ONE_KNOWN_ITEM)
             and not any(each.has_a_range for each in self.suggestions)
             and self.suggested_stock == self.booked
         )
+
+    @property
+    def disputes_a_person(self) -> bool:
+        return has(self.reasons, LineReason.RIG_DISAGREES, LineReason.PERSON_FOUND)
 
     @property
     def at_stake(self) -> int:

@@ -157,7 +157,9 @@ def _with_dispute(line: Line, count: Count) -> Line:
     if (rigs := count.disputed_by) is None:
         return line
     found = f"{rigs.code} here" if rigs.pieces is None else str(rigs.pieces)
-    dispute = LineReason.RIG_DISAGREES(rig=rigs.look.rig, found=found)
+    dispute = LineReason.RIG_DISAGREES(
+        rig=rigs.look.rig, found=found, author=count.look.author, pieces=count.pieces
+    )
     return replace(line.noting(dispute), final=False, record=rigs.look.id)
 
 

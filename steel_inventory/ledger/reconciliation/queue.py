@@ -142,7 +142,7 @@ def _need(case: Case | None, lines: Sequence[Line]) -> Need:
         return Need.PASSAGE
     if case.entry.status is Status.MANUAL_CHECK:
         return Need.NOT_SEEN
-    if has(case.reasons, LineReason.RIG_DISAGREES, LineReason.PERSON_FOUND):
+    if case.disputes_a_person:
         return Need.DISPUTE
     if case.entry.is_in_doubt or case.has_a_question:
         return Need.DOUBT
