@@ -8,6 +8,7 @@ from zoneinfo import available_timezones
 
 from flask import Blueprint, flash, redirect, render_template, request, send_file, url_for
 
+from steel_inventory.domain.roles import Role
 from steel_inventory.ledger.reconciliation.lines import Finding, Line
 from steel_inventory.services import count_lists, stock_takes
 from steel_inventory.web import count_forms
@@ -51,6 +52,7 @@ def left_out() -> Any:
 @pages.get("/takes/plan")
 def plan() -> Any:
     """Without a name, of a new one."""
+    actor().require(Role.CONTROLLER, "plan a stock-take")
     name = request.args.get("take")
     return render_template(
         "stock_take_plan.html",
@@ -89,6 +91,7 @@ def cancel() -> Any:
 
 @pages.get("/takes/sign")
 def before_signing() -> Any:
+    actor().require(Role.CONTROLLER, "sign a stock-take")
     report = stock_takes.report(ledger(), request.args.get("take"))
     if not report.stock_take.is_open:
         return redirect(url_for(".show", take=report.stock_take.name or None))

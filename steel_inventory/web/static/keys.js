@@ -14,6 +14,8 @@ function moveAmongRows(by) {
 }
 
 document.addEventListener("keydown", (event) => {
+  // An Enter key that is held down would confirm case after case, unread.
+  if (event.key === "Enter" && event.repeat && !event.target.matches("textarea")) return event.preventDefault();
   if (event.key === "Escape") return document.activeElement.blur();
   if (!isForThePage(event)) return;
   const key = event.key.toLowerCase();
