@@ -36,10 +36,6 @@ class Scan:
         """Of several, none is chosen: the person may have meant any."""
         return self.locations[0] if len(self.locations) == 1 else ""
 
-    @property
-    def code(self) -> str:
-        return self.codes[0] if len(self.codes) == 1 else ""
-
 
 def location_labels(ledger: Ledger) -> LocationLabels:
     with ledger.reading() as connection:

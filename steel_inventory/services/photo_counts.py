@@ -25,7 +25,10 @@ from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.bars.observations import bundles_observed
 from steel_inventory.perception.bars.together import check_number_of_photos, count_together
+from steel_inventory.perception.labels.bundle_tags import with_tags
+from steel_inventory.perception.labels.reader import read_labels
 from steel_inventory.services import evidence, site_time
+from steel_inventory.services.labels import meaning_of
 
 _LONGEST_SIDE = 4096  # more than that, and phones fail to show it
 _ONE_AT_A_TIME = threading.Lock()  # a large photo takes a gigabyte
@@ -124,13 +127,16 @@ def _counted(counter: BarCounter, frame: Frame, area: CountingArea) -> View:
 def _draft(ledger: Ledger, actor: Actor, views: list[View], record_id: str) -> Entry:
     bars = views[0].bars
     assert bars is not None
+    labels = read_labels(views[0].pixels.color)
+    bars = with_tags(bars, labels)
     draft = Inspection(
         Kind.PHOTO,
         stamp_ns=views[0].stamp_ns,
         rig=actor.name,
         status=Status.DRAFT,
         observations=bundles_observed(bars, view=0) or (Observation(BARS, view=0),),
-        views=tuple(views),
+        views=(replace(views[0], bars=bars), *views[1:]),
+        location_read=meaning_of(ledger, [label.text for label in labels]).location,
         reasons=bars.reasons,
         id=record_id,
     )

@@ -16,7 +16,7 @@ from steel_inventory.web.context import actor, ledger, whole_number
 
 pages = Blueprint("count_lists", __name__)
 _NUMBER = "<int(max=1000000000):number>"
-_TELL_NOTHING = ("access", "count_lists", "locations.enter", "photos.upload", "photos.count")
+_TELL_NOTHING = ("access", "count_lists", "labels.scan", "locations.enter", "photos.upload", "photos.count")
 
 
 @pages.before_app_request

@@ -12,6 +12,8 @@ import pytest
 
 from steel_inventory.domain.format_1 import upgraded_inspection
 from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.reasons.labels import LabelReason
+from steel_inventory.domain.reasons.lines import LineReason
 from steel_inventory.domain.record_json import from_json, to_json
 from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.ledger.accounts import users
@@ -51,8 +53,16 @@ def digest(content):
     return hashlib.sha256(content).hexdigest()
 
 
+def under_the_rule_on_labels(old_line):
+    """No rig of that release read a label, so a recount no longer settles its difference."""
+    if old_line["note"] != LineReason.NEEDS_SECOND_LOOK.value:
+        return old_line
+    return old_line | {"note": LabelReason.NO_LABEL_READ.value}
+
+
 def assert_whole(ledger, before):
     for name, old_lines in before["lines"].items():
+        old_lines = old_lines if name == "Signed" else list(map(under_the_rule_on_labels, old_lines))
         new_lines = [exports.as_row(line, SiteClock()) for line in stock_takes.report(ledger, name).lines]
         assert [{key: line[key] for key in old_lines[0]} for line in new_lines] == old_lines
     for ending, expected in before["exports"].items():

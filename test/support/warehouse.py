@@ -54,6 +54,7 @@ class Warehouse:
         books.import_book(self.ledger, CLERK, content, "book.csv", hour(at), BookOptions(**options))
 
     def look(self, location, at, *observations, status="counted", kind="sweep", pictures=None, **more):
+        more = {"location_read": location} | more
         inspection = Inspection(Kind(kind), location, hour(at), "agv", Status(status), observations, **more)
         with self.ledger.writing() as connection:
             return entries.add(connection, inspection, pictures)
@@ -61,7 +62,7 @@ class Warehouse:
     def sweep(self, location, at, quantity=None, status="counted", item="bars", **more):
         of_the_load = {
             name: more.pop(name)
-            for name in ("shape", "size_mm", "size_uncertainty_mm", "between")
+            for name in ("shape", "size_mm", "size_uncertainty_mm", "between", "labels")
             if name in more
         }
         is_nothing = status == "empty" or (item is None and status != "unknown")

@@ -3,7 +3,7 @@
 A line is final when one of these holds, and no later look has put it in doubt:
 1. A person gave the count.
 2. A rig counted every piece, and agrees with the book.
-3. Two counts in a row, each of every piece, show the same difference.
+3. Two counts in a row, each of every piece, show the same difference, and both read the location's label.
 4. A rig's estimate has the book in its range, and the whole range is within the item's tolerance.
 """
 
@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 from steel_inventory.domain.observation import Quantity
 from steel_inventory.domain.reasons.base import Reason, sentences
+from steel_inventory.domain.reasons.labels import LabelReason
 from steel_inventory.domain.reasons.lines import LineReason
 from steel_inventory.domain.status import Status
 from steel_inventory.ledger.catalogue import Catalogue
@@ -104,6 +105,8 @@ def _counted_line(location: str, count: Count, missing: list[str], catalogue: Ca
         final, why = True, []
     elif count.is_repeated:
         final, why = True, [LineReason.RECOUNT_AGREES()]
+    elif not count.is_at_a_proven_place:
+        final, why = False, [LabelReason.NO_LABEL_READ()]
     else:
         final, why = False, [LineReason.NEEDS_SECOND_LOOK()]
     if finding is Finding.WRONG_ITEM:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from steel_inventory.domain.location_labels import is_same_place
 from steel_inventory.domain.observation import Basis, Observation, Quantity
 from steel_inventory.domain.reasons.lines import LineReason
 from steel_inventory.ledger.catalogue import Catalogue
@@ -33,6 +34,11 @@ class Count:
     @property
     def pieces(self) -> int | None:
         return None if self.quantity is None else self.quantity.count
+
+    @property
+    def is_at_a_proven_place(self) -> bool:
+        """A rig that is parked one bay off would find the same difference twice."""
+        return is_same_place(self.look.location_read, self.look.location)
 
     @property
     def is_estimate(self) -> bool:

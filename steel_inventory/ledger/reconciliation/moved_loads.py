@@ -11,6 +11,7 @@ from steel_inventory.domain.inspection import LOOKS
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.labels import LabelReason
 from steel_inventory.ledger.catalogue import Catalogue
+from steel_inventory.ledger.reconciliation.comparison import Comparison
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.lines import Line
 from steel_inventory.ledger.reconciliation.looks import looks_within
@@ -38,7 +39,10 @@ class MovedLoads:
         if places := self._places_that_share_a_serial(connection, period_ns):
             self._find_moves(looks_within(connection, *period_ns, places))
 
-    def applied_to(self, line: Line) -> Line:
+    def applied_to(self, comparison: Comparison) -> Comparison:
+        return replace(comparison, lines=[self._questioned(line) for line in comparison.lines])
+
+    def _questioned(self, line: Line) -> Line:
         """Neither of the two lines is final, unless a person gave it."""
         doubts = self._doubts.get((line.location, line.item))
         if not doubts:

@@ -14,6 +14,7 @@ from steel_inventory.domain.status import DOUBTS, Status
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.naming import name
+from steel_inventory.ledger.reconciliation.repeated_passages import repeated_loads
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 
@@ -99,6 +100,10 @@ def _pieces_passed(
             (came if example.direction is Direction.IN else went)[load.code or ""] += times * (
                 load.pieces or 0
             )
+    for passage, number in repeated_loads(connection, since_ns, until_ns):
+        if not _has_a_question(loads := what_passed(passage, catalogue)):
+            repeat = loads[number]
+            (came if passage.direction is Direction.IN else went)[repeat.code or ""] -= repeat.pieces or 0
     return came, went
 
 

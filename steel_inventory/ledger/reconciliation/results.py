@@ -15,6 +15,7 @@ from steel_inventory.ledger.reconciliation.comparison import Comparison, compare
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.lines import Finding, Line
 from steel_inventory.ledger.reconciliation.looks import looks_within
+from steel_inventory.ledger.reconciliation.moved_loads import MovedLoads
 from steel_inventory.ledger.reconciliation.places import in_name_order
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage.entries import Entry
@@ -47,8 +48,11 @@ class Result:
         }
         expected.prepare((look.location, look.stamp_ns) for each in looks.values() for look in each)
         expected.prepare((location, self._until_ns) for location in locations)
+        moved = MovedLoads(self._connection, period, expected, self.catalogue)
         return {
-            place: compare(place, looks.get(place, ()), expected, self.catalogue, self._until_ns)
+            place: moved.applied_to(
+                compare(place, looks.get(place, ()), expected, self.catalogue, self._until_ns)
+            )
             for place in in_name_order(locations)
         }
 

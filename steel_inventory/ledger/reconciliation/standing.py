@@ -72,6 +72,7 @@ class Standing:
             return earlier
         is_repeated = new.difference is not None and new.difference == earlier.difference
         is_repeated = is_repeated and not earlier.naming.question
+        is_repeated = is_repeated and new.is_at_a_proven_place and earlier.is_at_a_proven_place
         return replace(new, is_repeated=is_repeated and not self._a_person_found_it_empty)
 
     def _withdraw_what_it_rules_out(self, look: Entry, found: list[Count]) -> None:

@@ -177,7 +177,7 @@ def standing_row(inspection: Inspection) -> dict[str, Any]:
 
 def _what_passed(passage: Inspection) -> str:
     loads = [
-        [each.item, each.code, each.count, each.shape, each.size_mm, each.size_uncertainty_mm]
+        [each.item, each.code, each.count, each.shape, each.size_mm, each.size_uncertainty_mm, *each.labels]
         for each in passage.observations
     ]
     return json.dumps([passage.status.value, passage.direction.value, passage.is_load, loads])

@@ -48,15 +48,18 @@ function outcomes(form, { error, texts, locations, codes }) {
 }
 
 for (const button of document.querySelectorAll("[data-scan]")) {
-  const input = button.querySelector("input");
+  const input = button.nextElementSibling;
+  button.addEventListener("click", () => input.click());
   input.addEventListener("change", async () => {
     if (!input.files.length) return;
+    button.disabled = true;
     const answer = await scanned(button, input.files[0]);
+    button.disabled = false;
     input.value = "";
     for (const old of input.form.querySelectorAll(".scanned")) old.remove();
     const notices = outcomes(input.form, answer).map(([tone, text]) =>
       Object.assign(document.createElement("p"), { className: `notice scanned ${tone}`, role: "status", textContent: text }),
     );
-    button.after(...notices);
+    input.after(...notices);
   });
 }
