@@ -9,7 +9,6 @@ from typing import Annotated, Literal
 from cyclopts import App, Parameter
 
 from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
-from steel_inventory.domain import values
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.record_json import to_json
 from steel_inventory.ledger.importing.books import BookOptions
@@ -18,6 +17,7 @@ from steel_inventory.ledger.importing.mapping import DECIMAL, ENCODING, Remarks,
 from steel_inventory.ledger.importing.preview import BookPreview
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.services import books, location_list, stock
+from steel_inventory.services.site_time import clock_of
 from steel_inventory.services.tables import print_rows
 
 commands = App()
@@ -74,10 +74,9 @@ def import_book(
     """
     if as_of and replaces:
         raise InputError("a book takes the moment of the one that it replaces; leave out --as-of")
-    if as_of and len(as_of) == len("2027-01-31"):
-        raise InputError(f"--as-of needs the time of day too, such as '{as_of} 17:00'")
     ledger, options = Ledger(how.ledger), BookOptions(partial, add_repeats, how.answers, new, replaces)
-    as_of_ns = values.past_moment(as_of)
+    clock = clock_of(ledger)
+    as_of_ns = books.as_of(clock, as_of)
     with _content_of(file) as content:
         if how.dry_run:
             seen = books.preview_book(ledger, actor(how.by), content, as_of_ns, options)
@@ -103,7 +102,7 @@ def import_book(
         _tell_totals_and_changes(seen)
     scope = "those locations' books" if seen.is_partial else "the whole book"
     size = f"{len(seen.lines)} lines at {seen.locations} locations"
-    tell(f"{size} {'would be' if how.dry_run else 'are'} {scope} as of {values.shown(seen.as_of_ns)}")
+    tell(f"{size} {'would be' if how.dry_run else 'are'} {scope} as of {clock.shown(seen.as_of_ns)}")
 
 
 @commands.command
@@ -146,8 +145,9 @@ def locations(file: Path | None = None, /, *, clear: bool = False, how: _Reading
 @commands.command(name="books")
 def list_books(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List the books that are in use, the oldest first."""
-    found = books.every_book(Ledger(ledger, create=False))
-    print_rows([each.row for each in reversed(found) if not each.withdrawal], as_json)
+    opened = Ledger(ledger, create=False)
+    found, clock = books.every_book(opened), clock_of(opened)
+    print_rows([each.row(clock) for each in reversed(found) if not each.withdrawal], as_json)
 
 
 @commands.command
@@ -166,7 +166,8 @@ def list_stock(
         at: The moment. Default: now.
         totals: For the whole site, by item.
     """
-    found = stock.stock_at(Ledger(ledger, create=False), values.past_moment(at), totals)
+    opened = Ledger(ledger, create=False)
+    found = stock.stock_at(opened, clock_of(opened).past_moment(at), totals)
     columns = ("item", "quantity", "book") if totals else ("location", "item", "quantity", "book")
     print_rows(found.rows, as_json, columns)
     if faults := sum(holding.is_a_fault_of_the_book for holding in found.holdings):

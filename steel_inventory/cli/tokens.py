@@ -4,9 +4,9 @@ from cyclopts import App
 
 from steel_inventory.cli.options import AsJson, LedgerPlace, tell
 from steel_inventory.domain.roles import OWNER, Role
-from steel_inventory.domain.values import shown
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.services import accounts
+from steel_inventory.services.site_time import clock_of
 from steel_inventory.services.tables import print_rows
 
 tokens = App(name="tokens")
@@ -26,9 +26,11 @@ def add(name: str, /, *, role: Role, ledger: LedgerPlace = None, as_json: AsJson
 @tokens.command(name="list")
 def list_tokens(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List the tokens' names and roles."""
-    found = accounts.every_token(Ledger(ledger, create=False), OWNER)
+    opened = Ledger(ledger, create=False)
+    found, clock = accounts.every_token(opened, OWNER), clock_of(opened)
     print_rows(
-        [{"name": each.name, "role": each.role.value, "made": shown(each.made_ns)} for each in found], as_json
+        [{"name": each.name, "role": each.role.value, "made": clock.shown(each.made_ns)} for each in found],
+        as_json,
     )
 
 

@@ -4,15 +4,20 @@ import itertools
 import os
 from pathlib import Path
 
+from steel_inventory.domain.errors import InputError
+
 
 def write_whole(path: Path, content: bytes) -> None:
     """Replace a file whole or not at all, also across a power cut."""
     partial = path.with_name(f".{path.name}.partial")
-    with partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    partial.replace(path)
+    try:
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
     sync_folder(path.parent)
 
 
@@ -36,3 +41,12 @@ def new_file(folder: Path, stem: str, suffix: str) -> Path:
             continue
         break
     return path
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """Write a file whole or not at all, and replace nothing."""
+    if path.exists():
+        raise InputError(f"{path} exists; choose another name")
+    if not path.parent.is_dir():
+        raise InputError(f"{path.parent} is not a folder")
+    write_whole(path, content)

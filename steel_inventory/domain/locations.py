@@ -13,6 +13,7 @@ class Location:
     zone: str = ""
     x_m: float | None = None  # on the site's map
     y_m: float | None = None
+    label: str = ""  # the text of its barcode, if the site has labels of its own
 
 
 class UnlistedLocation(InputError):

@@ -10,8 +10,9 @@ from typing import Any
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.locations import Location
 from steel_inventory.domain.roles import Actor, Role
+from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.domain.status import Word
-from steel_inventory.domain.values import name_of, shown
+from steel_inventory.domain.values import name_of
 from steel_inventory.ledger import catalogue, locations
 from steel_inventory.ledger.books import (
     Book,
@@ -44,17 +45,23 @@ class ListedBook:
     state: BookState
     withdrawal: Withdrawal | None = None
 
-    @property
-    def row(self) -> dict[str, Any]:
+    def row(self, clock: SiteClock) -> dict[str, Any]:
         book = self.book
         origin = {"file": book.file, "partial": book.is_partial, "by": book.author}
-        return {"record": book.id, "as_of": shown(book.as_of_ns), **origin, "state": self.state.value}
+        return {"record": book.id, "as_of": clock.shown(book.as_of_ns), **origin, "state": self.state.value}
 
 
 @dataclass(frozen=True)
 class ImportedBook:
     book: Book
     preview: BookPreview
+
+
+def as_of(clock: SiteClock, typed: str | None) -> int:
+    """A bare date will not do: it leaves open which of that day's movements the book includes."""
+    if typed and len(typed) == len("2027-01-31"):
+        raise InputError(f"the book's moment needs the time of day too, such as '{typed} 17:00' (--as-of)")
+    return clock.past_moment(typed)
 
 
 def preview_book(
@@ -97,10 +104,17 @@ def import_book(
     return ImportedBook(book, seen)
 
 
-def withdraw(ledger: Ledger, actor: Actor, id_or_start: str) -> None:
+def withdraw(ledger: Ledger, actor: Actor, id_or_start: str) -> Book:
     actor.require(Role.CONTROLLER, "withdraw a book")
     with ledger.entering() as connection:
-        books.withdraw(connection, book_in_use(connection, id_or_start), name_of("author", actor.name))
+        book = book_in_use(connection, id_or_start)
+        books.withdraw(connection, book, name_of("author", actor.name))
+    return book
+
+
+def one(ledger: Ledger, id_or_start: str) -> Book:
+    with ledger.reading() as connection:
+        return book_in_use(connection, id_or_start)
 
 
 def every_book(ledger: Ledger) -> list[ListedBook]:

@@ -4,7 +4,9 @@ import time
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from steel_inventory.domain.inspection import Kind
+from sqlalchemy import select
+
+from steel_inventory.domain.inspection import MOVEMENTS, Kind
 from steel_inventory.domain.status import Status
 from steel_inventory.ledger.books import Book
 from steel_inventory.ledger.reconciliation.expected import Expected
@@ -18,6 +20,7 @@ from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 class Stock:
     holdings: list[Holding]
     book: Book | None  # the whole book that is in force
+    partial_books: int  # those that are newer than it
 
     @property
     def rows(self) -> list[dict[str, Any]]:
@@ -29,9 +32,11 @@ class Stock:
 
 def stock_at(ledger: Ledger, at_ns: int, as_totals: bool = False, containing: str = "") -> Stock:
     with ledger.reading() as connection:
-        rows, book = holdings(connection, at_ns), Expected(connection).whole_book(at_ns)
+        rows, expected = holdings(connection, at_ns), Expected(connection)
+    book = expected.whole_book(at_ns)
     rows, wanted = site_totals(rows) if as_totals else rows, containing.strip().casefold()
-    return Stock([row for row in rows if wanted in f"{row.location or ''} {row.item or ''}".casefold()], book)
+    rows = [row for row in rows if wanted in f"{row.location or ''} {row.item or ''}".casefold()]
+    return Stock(rows, book, len(expected.partial_books(book.as_of_ns if book else 0, at_ns)))
 
 
 def expected_now(ledger: Ledger, location: str) -> dict[str, int]:
@@ -52,3 +57,12 @@ def history(ledger: Ledger, place: str, limit: int, skip: int = 0) -> list[Entry
         there = (COLUMNS.location == "") & (COLUMNS.kind == Kind.PASSAGE)
     with ledger.reading() as connection:
         return entries.newest(connection, there, limit=max(0, limit), skip=skip)
+
+
+def movements(ledger: Ledger, since_ns: int, limit: int, skip: int) -> list[Entry]:
+    """In the order of their arrival, so that one which is entered meanwhile shifts no page."""
+    wanted = select(COLUMNS.id).where(COLUMNS.kind.in_(MOVEMENTS), COLUMNS.stamp_ns >= since_ns)
+    page = wanted.order_by(COLUMNS.received_ns, COLUMNS.id).limit(limit).offset(skip)
+    with ledger.reading() as connection:
+        found = entries.find(connection, COLUMNS.id.in_(page))
+    return sorted(found, key=lambda entry: (entry.received_ns, entry.id))

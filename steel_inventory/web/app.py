@@ -1,16 +1,18 @@
 """The Flask application: its guards, and how errors reach a person."""
 
-from datetime import datetime
 from typing import Any
 
 from flask import Flask, Response, abort, current_app, jsonify, render_template, request, url_for
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from steel_inventory.domain.errors import InputError
+from steel_inventory.api.app import API_PREFIX, create_api
+from steel_inventory.domain.errors import InputError, NotFound
 from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.domain.roles import NotAllowed
 from steel_inventory.ledger.accounts.sessions import LIFETIME, cookie_secret
+from steel_inventory.ledger.importing.mapping import without_options
 from steel_inventory.ledger.reconciliation.manual_entries import AlreadySettled
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.perception.bars.counter import BarCounter
@@ -18,11 +20,14 @@ from steel_inventory.services.reports import contents, seen_as
 from steel_inventory.services.upkeep import is_for_practice
 from steel_inventory.web import (
     access,
+    accounts,
+    books,
     count_lists,
     labels,
     lines,
     locations,
     photos,
+    postings,
     records,
     reviews,
     site_time,
@@ -35,7 +40,9 @@ _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'; form-action 'self'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-store",
 }
+_STATUSES = {NotAllowed: 403, NotFound: 404, AlreadySettled: 409, LedgerError: 503}
 
 
 def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> Flask:
@@ -55,11 +62,14 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
     access.guard(app)
     CSRFProtect(app)
     for part in (
+        accounts,
+        books,
         count_lists,
         labels,
         lines,
         locations,
         photos,
+        postings,
         records,
         reviews,
         site_time,
@@ -68,7 +78,7 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
     ):
         app.register_blueprint(part.pages)
     app.jinja_env.filters.update(
-        when=_when,
+        without_options=without_options,
         words=lambda name: str(name).replace("_", " "),
         contents=contents,
         seen_as=seen_as,
@@ -79,11 +89,10 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
     app.after_request(_finished)
     for kind in (HTTPException, InputError, LedgerError):
         app.register_error_handler(kind, _explain)
+    api = create_api(ledger, MAX_UPLOAD_BYTES)
+    api.after_request(_with_safe_headers)
+    app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {API_PREFIX: api})  # type: ignore[method-assign]
     return app
-
-
-def _when(at_ns: int) -> str:
-    return datetime.fromtimestamp(at_ns / 1e9).strftime("%Y-%m-%d %H:%M")
 
 
 def _this_page(**changes: Any) -> str:
@@ -102,21 +111,17 @@ def _refuse_nul() -> None:
 def _finished(response: Response) -> Response:
     if response.location and request.accept_mimetypes.best == "application/json":
         response = jsonify(next=response.location)  # a form sent in the background goes there itself
-    response.headers.update(_HEADERS)
-    response.headers.setdefault("Cache-Control", "no-store")
+    return _with_safe_headers(response)
+
+
+def _with_safe_headers(response: Response) -> Response:
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
     return response
 
 
 def _explain(error: Exception) -> tuple[Any, int]:
-    status = (
-        403
-        if isinstance(error, NotAllowed)
-        else 409
-        if isinstance(error, AlreadySettled)
-        else 503
-        if isinstance(error, LedgerError)
-        else 400
-    )
+    status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
     message = str(error)
     if isinstance(error, HTTPException):
         status = error.code or 500

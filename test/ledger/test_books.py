@@ -113,8 +113,8 @@ def test_with_a_list_a_book_row_for_an_unlisted_location_is_refused_by_name(ware
     assert stock_command("import", "--new", file=export).status == 0
     assert stock_command("list", "--json").rows[0]["location"] == "A"
     assert stock_command("locations", "--json").rows[::2] == [
-        {"name": "A", "zone": "Hall", "x_m": 1.5, "y_m": 2},
-        {"name": "C", "zone": "", "x_m": None, "y_m": None},
+        {"name": "A", "zone": "Hall", "x_m": 1.5, "y_m": 2, "label": ""},
+        {"name": "C", "zone": "", "x_m": None, "y_m": None, "label": ""},
     ]
 
 
@@ -148,3 +148,9 @@ def test_a_counter_changes_no_book_catalogue_or_list(warehouse):
     ):
         with pytest.raises(NotAllowed):
             attempt()
+
+
+def test_an_entry_that_says_new_adds_its_location_to_the_list(warehouse):
+    location_list.import_list(warehouse.ledger, CLERK, LOCATIONS)
+    warehouse.enter("count", 1, "C", "R12", 5, is_new=True)
+    assert [each.name for each in location_list.every_location(warehouse.ledger)] == ["A", "B", "C"]

@@ -1,11 +1,14 @@
 import io
 import re
+import time
 
 import pytest
 from PIL import ExifTags, Image
 
+from steel_inventory.domain.roles import OWNER, Role
 from steel_inventory.ledger.accounts import users
 from steel_inventory.ledger.storage import entries
+from steel_inventory.services import accounts
 from steel_inventory.web.app import MAX_UPLOAD_BYTES, create_app
 from support.pictures import bundle
 from support.warehouse import Warehouse
@@ -37,7 +40,7 @@ def test_every_page_and_picture_needs_the_login(client, ledger):
         if not re.match("/(static|login|first)", rule.rule)
     ]
     for rule in rules:
-        path = re.sub("<.*?>", "csv", rule.rule)
+        path = re.sub("<.*?>", "book" if "book" in rule.rule else "csv", rule.rule)
         response = client.get(path) if "GET" in rule.methods else post(client, path)
         assert response.location == "/login", rule
     assert (len(rules) > 15, client.get(picture).status_code) == (True, 302)
@@ -101,3 +104,36 @@ def test_accounts_on_the_command_line(cli, monkeypatch):
     assert "at least 10" in cli("users", "add", "clerk").err
     assert (cli("users", "add", "clerk").status, cli("users", "list").out) == (0, "clerk\n")
     assert (cli("users", "remove", "clerk").status, cli("users", "list").out) == (0, "")
+
+
+def test_a_cookie_is_worthless_after_logging_out_or_twelve_hours(client, monkeypatch):
+    other = client.application.test_client()
+    log_in(client), log_in(other)
+    cookie = client.get_cookie("steel_inventory").value
+    post(client, "/logout")
+    client.set_cookie("steel_inventory", cookie)
+    assert (client.get("/stock").status_code, other.get("/stock").status_code) == (302, 200)
+    later = time.time_ns() + 12 * 3600 * 10**9
+    monkeypatch.setattr("time.time_ns", lambda: later)
+    assert other.get("/stock").status_code == 302
+
+
+def test_a_role_is_checked_behind_the_page_and_changes_at_once(client, ledger):
+    log_in(client)
+
+    def importing():
+        file = io.BytesIO(b"location,item,quantity\nA,R12,1"), "book.csv"
+        return post(client, "/stock/import", file=file).status_code
+
+    assert (importing(), client.get("/accounts").status_code) == (302, 403)
+    assert post(client, "/accounts/role", name="controller", role="admin").status_code == 403
+    accounts.set_role(ledger, OWNER, "controller", Role.VIEWER)
+    assert (importing(), client.get("/stock").status_code) == (403, 200)
+    assert users.set_password(ledger, "controller", PASSWORD).role is Role.VIEWER
+
+
+def test_an_admin_cannot_lock_themselves_out(client, ledger):
+    accounts.set_role(ledger, OWNER, "controller", Role.ADMIN)
+    log_in(client)
+    for path in ("/accounts", "/accounts/role", "/accounts/remove"):
+        assert "another admin" in post(client, path, name="controller", role="viewer", password=PASSWORD).text

@@ -58,12 +58,23 @@ class BookColumns(Columns):
         word = self.unit_in_header(self.chosen["quantity"])
         return "" if plain(word) in _NOT_UNITS else word
 
+    @property
+    def unit_without_a_column(self) -> str:
+        in_header = self.header_unit if "quantity" in self.chosen else ""
+        return f"No column: {self.stated_unit or in_header or units.PIECES}"
+
     def _choose_item(self, known_codes: Collection[str]) -> None:
-        candidates = self.best("item")
+        named = [column for column in self.free if self.rank("item", column) is not None]
         with_codes = [
-            each for each in candidates if any(str(cell) in known_codes for cell in self.table.cells(each))
+            each for each in named if any(str(cell) in known_codes for cell in self.table.cells(each))
         ]
-        self.choose("item", with_codes or candidates)
+        best = self.best("item", with_codes or named)
+        self.choose("item", named if not with_codes and any(map(self._numbers_the_rows, best)) else best)
+
+    def _numbers_the_rows(self, column: int) -> bool:
+        """As `Item` does in many Portuguese and Spanish lists."""
+        first = str(self.table.rows[0][column])
+        return first.isdecimal() and first.lstrip("0") in ("1", "10")
 
     def _choose_quantity(self) -> None:
         def holds_words_only(column: int) -> bool:
@@ -78,10 +89,15 @@ class BookColumns(Columns):
 
     def _choose_location(self) -> None:
         candidates = self.best("location")
-        if len(candidates) == 1 and self.rank("location", candidates[0]) != _SURE_RANK:
-            # A store has many bins, and their column may have a header that is not known.
+        if len(candidates) == 1 and self._may_be_a_store(candidates[0]):
+            # Its bins may be in a column whose header is not known.
             candidates += [column for column in self._unknown() if self._may_hold_bins(column)]
         self.choose("location", candidates)
+
+    def _may_be_a_store(self, column: int) -> bool:
+        names = list(map(str, self.table.cells(column)))
+        is_one_for_all = len(names) > 1 and len(set(names)) == 1 and not _LIKE_A_BIN.fullmatch(names[0])
+        return self.rank("location", column) != _SURE_RANK or is_one_for_all
 
     def _may_hold_bins(self, column: int) -> bool:
         cells = self.table.cells(column)

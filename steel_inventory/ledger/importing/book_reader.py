@@ -36,6 +36,7 @@ class TableMapping:
     key_prefix: str  # of the answers about its columns
     labels: Sequence[str]
     columns: Mapping[str, str]  # by role
+    unit_without_a_column: str
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,13 @@ def read_book(
     return BookReading(
         lines,
         [
-            TableMapping(each.table.sheet, file.key(each.table, ""), each.table.labels, each.labels)
+            TableMapping(
+                each.table.sheet,
+                file.key(each.table, ""),
+                each.table.labels,
+                each.labels,
+                each.unit_without_a_column,
+            )
             for each in tables
         ],
         {word: meaning for reader in readers for word, meaning in reader.unit_words.items()},

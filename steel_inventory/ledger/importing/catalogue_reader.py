@@ -102,7 +102,9 @@ def _barcodes(row: Row, column: int | None) -> tuple[str, ...]:
     cell = row[column]
     is_a_long_list = isinstance(cell, str) and len(cell) > 200
     text = str(cell) if is_a_long_list else row.name("barcodes", column)
-    return tuple(dict.fromkeys(name_of("barcode", each) for each in re.findall(r"[^\s,;|]+", text)))
+    # A label's text may hold spaces and commas. Then bars divide one from the next.
+    barcodes = filter(str.strip, text.split("|") if "|" in text else re.split(r"[\s,;]", text))
+    return tuple(dict.fromkeys(name_of("barcode", each) for each in barcodes))
 
 
 def _as_known(text: str, names: Collection[str]) -> str:

@@ -77,14 +77,15 @@ SITES = headers(
 )
 CODES = headers(
     "item, code, item code, item no, item number, item id, sku, article, article no, article number, "
-    "article code, material, material no, material number, material code, part, part no, part number, "
-    "product, product code, product id, product no, stock code, código, cód, código do item, cód. item, "
-    "código do material, cód. material, código do produto, cód. produto, produto, artigo, "
-    "código do artigo, referência, artículo, código de artículo, cód. artículo, nº artículo, producto, "
-    "código de producto, cód. producto, clave, nº material, Artikel, Artikelnummer, Artikelnr, Art.-Nr, "
+    "article code, material, material no, material number, material code, part no, part number, "
+    "product code, product id, product no, stock code, código, cód, código do item, cód. item, "
+    "código do material, cód. material, código do produto, cód. produto, "
+    "código do artigo, artículo, código de artículo, cód. artículo, nº artículo, "
+    "código de producto, cód. producto, nº material, Artikel, Artikelnummer, Artikelnr, Art.-Nr, "
     "Artikelcode, Materialnummer, Materialnr, Mat.-Nr, Teilenummer, Sachnummer, MATNR, code article, "
     "articolo, codice"
 )
+_CODES_OR_NAMES = headers("part, product, produto, artigo, referência, producto, clave")
 BATCHES = headers(
     "batch, batch no, batch number, lot, lot no, lot number, heat, heat no, lote, corrida, colada, Charge, "
     "CHARG"
@@ -148,7 +149,7 @@ REMARKS = headers(
 BOOK = Layout(
     {
         "location": (BINS, STORES),
-        "item": (CODES,),
+        "item": (CODES, _CODES_OR_NAMES),
         "quantity": (_ON_HAND, _AVAILABLE, _NAMED_BY_ITS_UNIT),
         "unit": (QUANTITY_UNITS, _ANY_UNITS),
         "store": (),
@@ -157,7 +158,7 @@ BOOK = Layout(
 )
 CATALOGUE = Layout(
     {
-        "code": (CODES - {"item"},),
+        "code": (CODES - {"item"}, _CODES_OR_NAMES),
         "item": (headers("item, looks like"),),
         "description": (DESCRIPTIONS,),
         "shape": (headers("shape, forma, formato, Form"),),
@@ -182,6 +183,9 @@ LOCATION_LIST = Layout(
         "zone": (headers("zone, area, zona, setor, sector, Bereich, Lagerbereich, storage section, LGBER"),),
         "x_m": (headers("x, map x, position x, pos x"),),
         "y_m": (headers("y, map y, position y, pos y"),),
+        "label": (
+            headers("label, barcode, location barcode, label text, qr code, etiqueta, Etikett, Strichcode"),
+        ),
     },
     required=("location",),
 )

@@ -28,6 +28,7 @@ def read_locations(
 ) -> LocationReading:
     file = open_file(content, headers.LOCATION_LIST, dict(answers), kept)
     locations: dict[str, Location] = {}
+    owners: dict[str, str] = {}
     for table in file.tables:
         columns = Columns(file, table, headers.LOCATION_LIST)
         columns.choose_by_headers()
@@ -45,15 +46,17 @@ def read_locations(
                 location = _location(row, columns.chosen, measures)
                 if locations.setdefault(location.name, location) != location:
                     raise InputError(f"{location.name} is listed twice, differently")
+                if location.label and owners.setdefault(location.label, location.name) != location.name:
+                    raise InputError(f"{location.name} has the label of {owners[location.label]}")
     return LocationReading(list(locations.values()), file.mapping, file.remarks)
 
 
 def _location(row: Row, columns: Mapping[str, int], measures: Measures) -> Location:
     name = name_of("location", row.name("location", columns["location"]))
-    zone = row.name("zone", columns.get("zone"))
+    zone, label = (row.name(role, columns.get(role)) for role in ("zone", "label"))
     x_m, y_m = (measures.read(row, role) for role in _UNITS)
     if x_m is None and y_m is None:
-        return Location(name, zone)
+        return Location(name, zone, label=label)
     if x_m is None or y_m is None:
         raise InputError(f"{name} needs both x and y, or neither")
-    return Location(name, zone, float(x_m), float(y_m))
+    return Location(name, zone, float(x_m), float(y_m), label)

@@ -4,6 +4,7 @@ An answer is a key and a value, as `--map KEY=VALUE` gives it. A role such as `q
 workbook of several tables the key may name the sheet, as in `Hall B!quantity`.
 """
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -29,6 +30,17 @@ class Question:
         if self.key in (DECIMAL, ENCODING):
             return f"{self.text} (--{self.key})"
         return f"{self.text} (--map '{self.key}=…' with one of: {', '.join(self.choices)})"
+
+
+def without_options(message: str) -> str:
+    """For the page and the API, which have their own ways to answer."""
+    return re.sub(r" \(--.*\)$", "", message, flags=re.MULTILINE)
+
+
+class NotImported(InputError):
+    def __init__(self, message: str, questions: list[Question]) -> None:
+        super().__init__(message)
+        self.questions = questions
 
 
 class Unanswered(Exception):
@@ -119,11 +131,15 @@ class Remarks:
     def stop_the_import(self) -> bool:
         return bool(self.questions or self.faults)
 
+    @property
+    def with_skipped(self) -> list[str]:
+        return [*self.notes, *(f"skipped {each.where} ({each.why}): {each.text}" for each in self.skipped)]
+
     def refuse_if_stopped(self) -> None:
         causes = [*(question.with_option for question in self.questions), *self.faults]
         if causes:
             more = [f"and {len(causes) - _SHOWN} more"] if len(causes) > _SHOWN else []
-            raise InputError("\n  ".join(["nothing was imported", *causes[:_SHOWN], *more]))
+            raise NotImported("\n  ".join(["nothing was imported", *causes[:_SHOWN], *more]), self.questions)
 
 
 def some(texts: Sequence[str]) -> str:

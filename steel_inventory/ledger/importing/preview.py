@@ -18,7 +18,7 @@ from steel_inventory.ledger.importing.mapping import Remarks, some
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.stock import cautions
 
-_FAR_FROM_WHOLE = 0.05  # of a piece
+_FAR_FROM_WHOLE = 0.2  # of a piece
 
 
 @dataclass(frozen=True)

@@ -242,7 +242,7 @@ def _add_table(file: OpenedFile, sheet: Sheet, layout: Layout) -> None:
         )
         file.remarks.skipped.append(Skipped(f"sheet {sheet.name}", str(rows[0]), why))
     elif index is not None:
-        file.tables.append(_table(file, sheet.name, rows, index + 1))
+        file.tables.append(_table(file, sheet.name, rows, index + 1, layout))
     elif sheet.name:
         text = f"the sheet {sheet.name} has no header row; give it one, or leave it out"
         file.remarks.ask(Question(SHEET + sheet.name, text, (SKIP,)))
@@ -258,7 +258,7 @@ def _holds_figures(rows: Collection[Row]) -> bool:
     return is_unsplit_text or max(widths, default=0) > 2 or widths.count(2) > 2
 
 
-def _table(file: OpenedFile, sheet: str, rows: Sequence[Row], header_number: int) -> Table:
+def _table(file: OpenedFile, sheet: str, rows: Sequence[Row], header_number: int, layout: Layout) -> Table:
     titles = [row for row in rows if row.number < header_number]
     header, *below = rows[len(titles) :]
     repeated = {str(row) for row in (header, *titles)}
@@ -269,7 +269,7 @@ def _table(file: OpenedFile, sheet: str, rows: Sequence[Row], header_number: int
             continue
         if str(row) in repeated or (len(filled) == 1 and _PAGE_FOOT.fullmatch(plain(str(row)))):
             file.skip(row, "a page's heading or foot")
-        elif not body and not units and all(map(_is_a_unit_or_dash, filled)):
+        elif not body and not units and _is_a_row_of_units(row, header, layout):
             units = row
         elif spoilt := [cell.why for cell in filled if isinstance(cell, Unusable) and cell.spoils_the_row]:
             file.remarks.faults.append(f"{row.where}: {spoilt[0]}")
@@ -283,5 +283,13 @@ def _table(file: OpenedFile, sheet: str, rows: Sequence[Row], header_number: int
     return Table(sheet, tuple(str(header[index]) for index in range(width)), titles, body, units)
 
 
-def _is_a_unit_or_dash(cell: Cell) -> bool:
-    return isinstance(cell, str) and (not plain(cell) or is_a_unit_word(cell) or cell.startswith(("(", "[")))
+def _is_a_row_of_units(row: Row, header: Row, layout: Layout) -> bool:
+    """It has none under a location or a code, which may well be called BAR or T."""
+    texts = [str(row[column]) for column in range(len(header.line))]
+    names = [
+        text
+        for text, above in zip(texts, header.line, strict=True)
+        if layout.rank(layout.required[0], str(above)) is not None
+    ]
+    are_units = all(not plain(text) or is_a_unit_word(text) or text.startswith(("(", "[")) for text in texts)
+    return are_units and not any(map(plain, names or texts[:1]))

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from steel_inventory.domain.inspection import LOOKS
-from steel_inventory.domain.values import DAY_NS, shown
+from steel_inventory.domain.values import DAY_NS
 from steel_inventory.ledger.books import Book
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.passages import unplaced_change
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.entries import COLUMNS
+from steel_inventory.ledger.time_zone import site_clock
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,8 @@ def cautions(connection: Connection, as_of_ns: int, replaced: Book | None = None
     expected, notes = Expected(connection), []
     whole = [book for book in expected.books if not book.is_partial and book != replaced]
     if later := [book for book in whole if book.as_of_ns > as_of_ns]:
-        notes.append(
-            f"{later[0].file} takes over from {shown(later[0].as_of_ns)}; withdraw it if it was wrong"
-        )
+        since = site_clock(connection).shown(later[0].as_of_ns)
+        notes.append(f"{later[0].file} takes over from {since}; withdraw it if it was wrong")
     if earlier := [book for book in whole if book.as_of_ns < as_of_ns]:
         book = earlier[-1]
         between = COLUMNS.stamp_ns.between(max(book.as_of_ns, as_of_ns - 7 * DAY_NS), as_of_ns)

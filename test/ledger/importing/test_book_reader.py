@@ -78,6 +78,7 @@ CLEAR = {
     "a unit column of any name": "location,item,quantity,Xyz\nK-1,R10,9250,KG\nK-2,007,16,ST",
     "Units as the quantity": "location,item,units\nK-1,R10,1250\nK-2,007,16",
     "a line number called Item": "Item;Código;Local;Saldo\n1;R10;K-1;1250\n2;007;K-2;16",
+    "a name beside the code": "Product,SKU,Bin,Qty\nRebar,R10,K-1,1250\nPin,007,K-2,16",
     "batches": "bin,item,batch,qty,unit\nK-1,R10,H1,4628,kg\nK-1,R10,H2,4622,kg\nK-2,007,,16,pcs",
     "subtotals": "location;item;quantity\nK-1;R10;1250\nSumme K-1;R10;1250\nK-2;007;16\nK-2;Subtotal;16\n"
     "Total hall K;all;1266",
@@ -118,6 +119,11 @@ AMBIGUOUS = {
         "Storage location,Spot,Material,Quantity\n1,K-1,R10,1250\n1,K-2,007,16",
         "location",
         ["location=Spot"],
+    ),
+    "a warehouse called location": (
+        "Location,Shelf no,SKU,Qty\nMain,K-1,R10,1250\nMain,K-2,007,16",
+        "location",
+        ["location=Shelf no"],
     ),
     "tonnes or metres": ("bin,item,qty,uom\nK-1,R10,9.25,MT\nK-2,007,16,EA", "unit:MT", ["unit:mt=tonnes"]),
     "a unit of the site's": (
@@ -293,6 +299,7 @@ REFUSED = {
     "no header row": "",
     "no rows": "location,item,quantity",
     "could each be the item": "location,item code,item,qty\nA,B,C,1",
+    "'Item' and 'Produto' could": "Item;Produto;Local;Saldo\n1;X;A;5\n2;Y;B;6",
     "row 3: R16 has no unit": "bin,item,qty,unit\nA,R10,74,kg\nB,R16,95,",
     "row 2: .*above the header": "Hylly,Nimike,Määrä\nK-9,R10,5\n" + PLAIN,
     "not an .xlsx": b"PK\x03\x04cut",

@@ -72,3 +72,13 @@ def test_locations_may_have_a_zone_and_a_position():
     ]
     with pytest.raises(InputError, match="row 2: K-1 needs both x and y"):
         locations("location,x,y\nK-1,3,")
+
+
+def test_a_label_is_text_and_belongs_to_one_location():
+    assert locations("location,barcode\nT,0017") == [Location("T", label="0017")]
+    with pytest.raises(InputError, match="row 3: K-2 has the label of K-1"):
+        locations("location,label\nK-1,17\nK-2,17")
+
+
+def test_a_first_row_whose_names_are_unit_words_is_not_a_row_of_units():
+    assert catalogue("code,item\nBAR,bars").articles == [Article("BAR", "bars")]

@@ -44,4 +44,11 @@ mappings = Table(
     *required(Text, "kind", "author"),
     *required(JSON, "headers", "answers"),
 )
-locations = Table("locations", metadata, key("name"), *required(Text, "zone"), *optional(Float, "x_m", "y_m"))
+locations = Table(
+    "locations",
+    metadata,
+    key("name"),
+    *required(Text, "zone"),
+    *optional(Float, "x_m", "y_m"),
+    *required(Text, "label"),
+)

@@ -24,4 +24,5 @@ def upgrade() -> None:
         sa.Column("zone", sa.Text, nullable=False),
         sa.Column("x_m", sa.Float),
         sa.Column("y_m", sa.Float),
+        sa.Column("label", sa.Text, nullable=False),
     )
