@@ -49,12 +49,7 @@ class HowToImport(Input):
     )
     dry_run: bool = Field(False, description="Answer as if it were imported, and store nothing.")
     file: Text = Field("from the API", max_length=200, description="Its name on the page.")
-
-
-class HowToImportAFile(HowToImport):
-    map: list[str] = Field(
-        [], description="Such as quantity=Menge. It is kept for this layout's next export."
-    )
+    map: list[str] = Field([], description="Such as unit:BDL=50 pieces. For a file, it is kept for the next.")
 
 
 class NewLine(Input):
@@ -66,9 +61,6 @@ class NewLine(Input):
 
 class NewBook(HowToImport):
     lines: list[NewLine] = Field(min_length=1)
-    units: dict[str, str] = Field(
-        {}, description='What unknown unit words mean, such as {"BDL": "50 pieces"}.'
-    )
 
 
 class Imported(BaseModel):
@@ -130,7 +122,7 @@ def send_book(header: Keyed, body: NewBook) -> tuple[Any, int]:
     """Import a book's lines."""
     columns = list(NewLine.model_fields)
     rows = (line.model_dump() | {"unit": line.unit or "pcs"} for line in body.lines)
-    answers = {role: role for role in columns} | {f"unit:{word}": unit for word, unit in body.units.items()}
+    answers = {role: role for role in columns} | answers_from(body.map)
     return _import(as_file(rows, columns), body, answers | {DECIMAL: "."}, header, is_a_file=False)
 
 
@@ -138,7 +130,7 @@ def send_book(header: Keyed, body: NewBook) -> tuple[Any, int]:
     "/books/file", responses={200: Imported, 201: Imported}, openapi_extensions={"requestBody": _A_FILE}
 )
 @stored_once
-def send_book_file(header: Keyed, query: HowToImportAFile) -> tuple[Any, int]:
+def send_book_file(header: Keyed, query: HowToImport) -> tuple[Any, int]:
     """Import a book from an export, CSV or xlsx, which is the request's body."""
     return _import(request.get_data(), query, answers_from(query.map), header, is_a_file=True)
 

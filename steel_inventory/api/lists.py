@@ -35,7 +35,7 @@ class Article(Input):
     pieces_per_box: int | None = None
     pieces_per_passage: int | None = None
     tolerance_percent: float = 0
-    barcodes: list[Text] = []
+    barcodes: list[Text] = Field(default_factory=list)
 
 
 class Location(Input):

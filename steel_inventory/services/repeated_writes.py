@@ -40,5 +40,5 @@ def once(
 
 
 def id_for(actor: Actor, key: str | None) -> str:
-    """Of a new book or record. It is the same for a repeat, which covers a crash before the answer is kept."""
+    """Of a new book or record. A repeat gets the same, which covers a crash before the answer is kept."""
     return str(uuid.uuid5(uuid.NAMESPACE_OID, json.dumps([actor.name, key])) if key else uuid.uuid4())

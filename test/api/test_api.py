@@ -134,6 +134,11 @@ def test_an_export_is_asked_about_and_its_answer_is_kept(api):
     tried = api("POST", "books/file?map=unit:BND=50 pieces&dry_run=true", data=export).json
     assert (tried["pieces"], api("GET", "books").json["items"]) == (100, [])
     api("POST", "books/file?map=unit:BND=50 pieces", data=export)
+    in_pounds = {
+        "lines": [BOOK["lines"][0] | {"quantity": "117.5", "unit": "lb"}],
+        "map": ["unit:lb=0.4536 kg"],
+    }
+    assert api("POST", "books", in_pounds).json["pieces"] == 10
     book = api("POST", "books/file", data=export).json["record"]
     assert api("GET", f"books/{book}/lines").json["items"][0]["quantity"] == 100
 

@@ -119,7 +119,7 @@ class BookColumns(Columns):
         if (
             len(named) > 1
             and beside in named
-            and all(self._follows_a_measure(each) for each in named if each != beside)
+            and all(self._may_be_anothers(each) for each in named if each != beside)
         ):
             named = [beside]
         unnamed = [column for column in self.free if column not in named and self._may_hold_units(column)]
@@ -127,8 +127,8 @@ class BookColumns(Columns):
             self.chosen["unit"] = named[0]
             return
         if self.header_unit:  # which is the quantity's own, whatever stands beside a weight
-            named, unnamed = [column for column in named if not self._follows_a_measure(column)], []
-        if len(named) == 1 and not self._follows_a_measure(named[0]):
+            named, unnamed = [column for column in named if not self._may_be_anothers(column)], []
+        if len(named) == 1 and not self._may_be_anothers(named[0]):
             self.chosen["unit"] = named[0]
         elif not named and len(unnamed) == 1 and self._surely_holds_units(unnamed[0]):
             self.chosen["unit"] = unnamed[0]
@@ -143,20 +143,44 @@ class BookColumns(Columns):
         is_also_a_quantity = self.rank("quantity", column) is not None
         return not (is_also_a_quantity and cells and all(map(is_number, cells)))
 
-    def _follows_a_measure(self, column: int) -> bool:
-        """As `Unit` does in `Quantity, Net weight, Unit`. A weight's unit is never pieces."""
-        before = self.table.headers[column - 1] if column and column - 1 != self.chosen["quantity"] else ""
-        found = (units.unit_of(word) for word in set(map(str, self.table.cells(column))))
-        return mentions(before, headers.OTHER_MEASURES) and not any(
-            unit and unit.is_counted for unit in found
+    def _may_be_anothers(self, column: int) -> bool:
+        """As `Unit` in `Quantity, Net weight, Unit`. The unit of a weight or a length is never pieces."""
+        found = [units.unit_of(word) for word in set(map(str, self.table.cells(column)))]
+        if any(unit and unit.is_counted for unit in found):
+            return False
+        return any(
+            other == column - 1 or self._is_a_weight_without_a_unit(other, column)
+            for other in self._other_numbers()
+        )
+
+    def _other_numbers(self) -> list[int]:
+        """Columns of numbers that are not the quantity again, and no codes."""
+        known = headers.SITES | headers.BATCHES
+        return [
+            column
+            for column in self.free
+            if any(map(is_number, self.table.cells(column)))
+            and self.table.cells(column) != self.table.cells(self.chosen["quantity"])
+            and not headers.BOOK.roles_among([self.table.headers[column]])
+            and not is_among(self.table.headers[column], known)
+        ]
+
+    def _is_a_weight_without_a_unit(self, column: int, candidate: int) -> bool:
+        after = column + 1
+        has_a_column = after != candidate and after in self.free and self._share_of_unit_words(after) > 0.5
+        return mentions(self.table.headers[column], headers.WEIGHTS) and not (
+            has_a_column or self.unit_in_header(column)
         )
 
     def _may_hold_units(self, column: int) -> bool:
         header, words = self.table.headers[column], set(map(str, self.table.cells(column)))
         if not words or any(map(is_number, words)) or is_among(header, headers.DESCRIPTIONS):
             return False
-        if mentions(header, headers.OTHER_MEASURES):
-            return False
+        if mentions(
+            header, headers.OTHER_MEASURES
+        ):  # `Order unit` may be the quantity's if no other number is there
+            is_alone = not mentions(header, headers.WEIGHTS) and not self._other_numbers()
+            return is_alone and self._share_of_unit_words(column) > 0.5
         if self._share_of_unit_words(column) > 0.5:
             return True
         if column not in self._unknown():
@@ -172,7 +196,7 @@ class BookColumns(Columns):
     def _share_of_unit_words(self, column: int) -> float:
         # "No" is more often the opposite of yes than a number of pieces.
         words = {plain(str(cell)) for cell in self.table.cells(column)}
-        return sum(units.is_a_unit_word(word) and word != "no" for word in words) / len(words)
+        return sum(units.is_a_unit_word(word) and word != "no" for word in words) / max(1, len(words))
 
     def _surely_holds_units(self, column: int) -> bool:
         are_single_letters = all(len(str(cell)) == 1 for cell in self.table.cells(column))
@@ -184,7 +208,8 @@ class BookColumns(Columns):
             self._share_of_unit_words(column) > 0.5
             and is_placed_well
             and not are_single_letters
-            and not self._follows_a_measure(column)
+            and not mentions(self.table.headers[column], headers.OTHER_MEASURES)
+            and not self._may_be_anothers(column)
         )
 
     def _title_with_a_unit(self) -> str | None:

@@ -11,13 +11,14 @@ from steel_inventory.ledger.importing.words import plain, vocabulary, words_of
 _TOTAL = vocabulary(
     "total, totals, subtotal, subtotals, grandtotal, sum, result, totais, soma, somatório, totales, suma, "
     "resultado, Summe, Zwischensumme, Gesamtsumme, Endsumme, Gesamt, insgesamt, Ergebnis, Teilergebnis, "
-    "Gesamtergebnis, Übertrag, totale, totaal, summa, razem, celkem, toplam, итого, всего, "
+    "Gesamtergebnis, Übertrag, tot, somme, totale, totaal, summa, razem, celkem, toplam, итого, всего, "
     "合计, 合計, 小计, 小計"
 )
 _BESIDE_TOTAL = vocabulary(
     "grand, sub, sous, overall, all, items, locations, stock, for, of, geral, general, parcial, gran, de, "
     "do, da, del, todos, für, alle"
 )
+_EVERYWHERE = vocabulary("all, all locations, overall, alle, todos, todas, geral")
 Verdict = Literal["stock", "total", "doubtful"]
 
 
@@ -58,7 +59,8 @@ class Totals:
         return amount is not None and self._rows["", ""] > 0 and self.sum - amount in self._sums_at_totals
 
     def _verdict(self, location: str, code: str, amount: Decimal | None, line: Iterable[Cell]) -> Verdict:
-        is_incomplete = not (plain(location) and plain(code))
+        location, code = (name if plain(name) else "" for name in (location, code))
+        is_incomplete = not (location and code)
         names = [location] * (location not in self._known_locations) + [code] * (
             code not in self._known_codes
         )
@@ -96,7 +98,10 @@ class Totals:
         extends_the_last = location.startswith(f"{last} ") or location.endswith(f" {last}")
         if extends_the_last and len(location) > len(last) + 4 and amount == self._sums[last, ""]:
             return True
-        is_strange = (
-            bool(self._known_codes) and code not in self._known_codes and location.replace(" ", "").isalpha()
-        )
-        return is_strange and len(location) > 3 and self._rows["", ""] > 1 and amount == self.sum
+        if any(map(str.isdigit, location)) or len(plain(location)) < 3:
+            return False
+        if plain(location) in _EVERYWHERE or plain(location).endswith("summe"):
+            return True
+        # A word among numbered bins, with the sum of several of them.
+        summed = ("", code) if self._rows["", code] else ("", "")
+        return any(map(str.isdigit, last)) and self._rows[summed] > 1 and amount == self._sums[summed]

@@ -79,6 +79,7 @@ CLEAR = {
     "Units as the quantity": "location,item,units\nK-1,R10,1250\nK-2,007,16",
     "a line number called Item": "Item;Código;Local;Saldo\n1;R10;K-1;1250\n2;007;K-2;16",
     "a name beside the code": "Product,SKU,Bin,Qty\nRebar,R10,K-1,1250\nPin,007,K-2,16",
+    "a total with a dash": f"{PLAIN}Somme,-,1266",
     "batches": "bin,item,batch,qty,unit\nK-1,R10,H1,4628,kg\nK-1,R10,H2,4622,kg\nK-2,007,,16,pcs",
     "subtotals": "location;item;quantity\nK-1;R10;1250\nSumme K-1;R10;1250\nK-2;007;16\nK-2;Subtotal;16\n"
     "Total hall K;all;1266",
@@ -125,6 +126,17 @@ AMBIGUOUS = {
         "location",
         ["location=Shelf no"],
     ),
+    "an order's unit": (
+        "bin,item,qty,Order unit\nK-1,R10,9250,KG\nK-2,007,16,ST",
+        "unit",
+        ["unit=Order unit"],
+    ),
+    "a unit before a weight": (
+        "bin,item,qty,unit,weight\nK-1,R10,1250,kg,9250\nK-2,007,16,kg,32",
+        "unit",
+        ["unit=none"],
+    ),
+    "an item's total": (f"{PLAIN}All,R10,1250", "row:All R10", ["row:All R10=skip"]),
     "tonnes or metres": ("bin,item,qty,uom\nK-1,R10,9.25,MT\nK-2,007,16,EA", "unit:MT", ["unit:mt=tonnes"]),
     "a unit of the site's": (
         "bin,item,qty,uom\nK-1,R10,25,BDL\nK-2,007,16,EA",
