@@ -27,7 +27,7 @@ class _Radii:
 
 
 # Chosen on real pairs for cutouts, and on generated loads for windows.
-_CUTOUT = _Radii(look=0.24, hue=0.1, brightness=0.7, form=0.18, size=0.2)
+_CUTOUT = _Radii(look=0.245, hue=0.14, brightness=0.7, form=0.18, size=0.2)
 _RADII = {
     Kind.CUTOUT: _CUTOUT,
     Kind.BESIDE: _CUTOUT,

@@ -20,10 +20,11 @@ SURE, SURE_IN_EACH_CUE, IN_REACH = 0.85, 1.3, 1.45
 _AS_LIKELY_UNKNOWN = 1.25
 _FOREIGN_WINDOW = 3.5  # in tint or form
 _SAME_THING = 0.6
+_SAME_TINT = 2.0
+_CLEAR_LEAD = 2.0  # times as strange must the next item of the same tint be
 _SHARPNESS = 3.0
 # Of the load. In a sweep, less is a foreign object among the pieces, which the counter reports.
-_MIXED_FROM = {Kind.WINDOW: 0.25, Kind.CUTOUT: 0.1}
-_MIXED_VIEWS_FROM = 0.35
+_MIXED_SWEEP_FROM, _MIXED_VIEW_FROM = 0.28, 0.1
 
 
 @dataclass(frozen=True)
@@ -53,19 +54,9 @@ class Matcher:
         if not candidates:
             return None
         known = [self.catalogue.described(each.id, kind) for each in candidates]
-        part_cues = np.array([nearest_cues(kind, seen, each) for each in known])
-        by_part = voted(part_cues, self.color_weight)
-        foreign = by_part > IN_REACH
-        if kind is Kind.WINDOW:
-            foreign = part_cues[..., [TINT, FORM]].max(axis=2) > _FOREIGN_WINDOW
         items = np.array([each.item for each in candidates])
-        likeliest = items[(by_part[:, 0] if of_one_view else by_part @ seen.weight).argmin()]
-        own = items == likeliest
-        # A part that another item explains well is that item's, even if this one is in reach of it.
-        claimed = (by_part.min(axis=0) < SURE) & (by_part[own].min(axis=0) > _AS_LIKELY_UNKNOWN)
-        apart = foreign[own].all(axis=0) | claimed
-        if apart.all():
-            apart[:] = False
+        part_cues = np.array([nearest_cues(kind, seen, each) for each in known])
+        apart = self._parts_apart(kind, part_cues, items, seen.weight, of_one_view)
         deciding = seen.rows([0] if of_one_view else ~apart)
 
         whole_cues = np.array([load_cues(kind, deciding, each) for each in known])
@@ -73,22 +64,49 @@ class Matcher:
         best = int(strangeness.argmin())
         if strangeness[best] > IN_REACH:
             return None
-        reference = candidates[best]
-        by_item = {str(item): float(strangeness[items == item].min()) for item in items}
+        item, is_rival = candidates[best].item, items != items[best]
+        by_item = {str(name): float(strangeness[items == name].min()) for name in items}
         probabilities = _probabilities(by_item)
-        doubts = _unlikeness(reference.item, float(strangeness[best]), whole_cues[best])
-        if probabilities[reference.item] < self.min_probability:
-            doubts = doubts or [_rivalry(reference.item, probabilities)]
+        doubts = _unlikeness(item, float(strangeness[best]), whole_cues[best])
+        if not doubts and probabilities[item] < self.min_probability:
+            doubts.append(_rivalry(item, probabilities))
+        # Among many items of one colour, an untaught one often lies near a taught one.
+        crowding = (
+            is_rival & (whole_cues[:, TINT] < _SAME_TINT) & (strangeness < _CLEAR_LEAD * strangeness[best])
+        )
+        if not doubts and kind is Kind.WINDOW and crowding.any():
+            doubts.append(
+                ItemReason.LOOKS_ALIKE(items=[item, str(items[crowding][strangeness[crowding].argmin()])])
+            )
+        worst_part = voted(part_cues[~is_rival][:, ~apart], self.color_weight).min(axis=0).max()
+        if not doubts and of_one_view and worst_part > _AS_LIKELY_UNKNOWN:
+            doubts.append(ItemReason.UNUSUAL(item=item))
 
-        if of_one_view and (by_part[own].min(axis=0)[~apart] > _AS_LIKELY_UNKNOWN).any():
-            doubts = doubts or [ItemReason.UNUSUAL(item=reference.item)]
         others: tuple[str, ...] = ()
-        mixed_from = _MIXED_FROM[kind] if of_one_view or kind is Kind.WINDOW else _MIXED_VIEWS_FROM
-        if seen.weight[apart].sum() >= mixed_from * seen.weight.sum():
-            others = (self._name_of(kind, seen.rows(apart), candidates, known, but=reference.item),)
-            doubts.insert(0, ItemReason.SEVERAL_ITEMS(items=[reference.item, *others]))
-        in_reach = frozenset(item for item, each in by_item.items() if each <= IN_REACH)
-        return Match(reference, float(strangeness[best]), probabilities, tuple(doubts), others, in_reach)
+        share_apart = (
+            seen.weight[apart].sum() / seen.weight.sum() + apart.mean()
+        ) / 2  # by size and by number
+        if share_apart >= (_MIXED_VIEW_FROM if of_one_view else _MIXED_SWEEP_FROM):
+            others = (self._name_of(kind, seen.rows(apart), candidates, known, but=item),)
+            doubts.insert(0, ItemReason.SEVERAL_ITEMS(items=[item, *others]))
+        in_reach = frozenset(name for name, each in by_item.items() if each <= IN_REACH)
+        return Match(
+            candidates[best], float(strangeness[best]), probabilities, tuple(doubts), others, in_reach
+        )
+
+    def _parts_apart(
+        self, kind: Kind, part_cues: Array, items: Array, weights: Array, of_one_view: bool
+    ) -> Array:
+        """Which parts are not of the likeliest item. `part_cues` is references x parts x cues."""
+        by_part = voted(part_cues, self.color_weight)
+        foreign = by_part > IN_REACH
+        if kind is Kind.WINDOW:
+            foreign = part_cues[..., [TINT, FORM]].max(axis=2) > _FOREIGN_WINDOW
+        own = items == items[(by_part[:, 0] if of_one_view else by_part @ weights).argmin()]
+        # A part that another item explains well is that item's, even if this one is in reach of it.
+        claimed = (by_part.min(axis=0) < SURE) & (by_part[own].min(axis=0) > _AS_LIKELY_UNKNOWN)
+        apart: Array = foreign[own].all(axis=0) | claimed
+        return apart & ~apart.all()
 
     def without_background(self, seen: Descriptions, candidates: Sequence[Reference]) -> Descriptions:
         """Leaves out the things that stood there, too, while these references were taught."""
