@@ -3,6 +3,7 @@ import pytest
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.poses import pose_from
+from steel_inventory.imaging.sweep_folder import write_sweep
 from steel_inventory.rigs.setup.file import read_rig
 from steel_inventory.services.calibration import _placed, calibrate, check_mounts, write_mounts
 from support.board_scene import BOARD, swept, view
@@ -117,3 +118,18 @@ def test_a_bare_floor_proves_nothing(rig_file):
     rig, rng = read_rig(rig_file), np.random.default_rng(0)
     frames = {name: view(name, rig.camera_pose(name, 0), rng, speckled=False) for name in DOWN}
     assert check_mounts(rig, frames)[0] == "skipped"
+
+
+def test_the_command_prints_the_board_and_changes_the_rig_file_only_when_told(cli, rig_file, tmp_path):
+    assert cli("calibrate", "--board", tmp_path / "board.pdf").status == 0
+    assert b"/MediaBox [ 0 0 1190.5" in (tmp_path / "board.pdf").read_bytes()  # A3, in points
+    assert "does not exist yet" in cli("calibrate", "--board", tmp_path / "board.pdf").err
+
+    rig = read_rig(rig_file)
+    sweep = swept(knocked(rig, "right", (0, 0, 10)), rig, np.random.default_rng(0), stops=(3, 4))
+    write_sweep(tmp_path / "sweep", sweep)
+    rows = cli("calibrate", rig_file, tmp_path / "sweep", "--json").rows
+    assert [row["moved_mm"] for row in rows] == pytest.approx([0, 0, 0, 10], abs=3)
+    assert rig_file.read_text() == RIG
+    assert "front did not see the board" in cli("calibrate", rig_file, tmp_path / "sweep", "--write").err
+    assert list(read_rig(rig_file).cameras[3].mount.xyz_m) == rows[3]["xyz_m"]

@@ -102,7 +102,7 @@ def test_teaching_refuses_bad_input_and_changes_nothing(cli, tmp_path, site_data
     assert "4_color.png: not a JPEG" in cli("teach", "x", tmp_path / "five").err
     (tmp_path / "five/4_color.png").unlink()
     assert "takes 5 to 300 captures, not 4" in cli("teach", "x", tmp_path / "five").err
-    assert not (site_data / "classifier/card.json").exists()
+    assert not (site_data / "classifier").exists()
 
 
 def test_evaluate_approves_items_one_by_one_and_never_from_renders(cli, tmp_path):
