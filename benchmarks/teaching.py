@@ -1,4 +1,4 @@
-"""How well taught items are named, and how often the classifier is sure and wrong. docs/items.md has the figures.
+"""How well taught items are named, and how often the classifier is sure and wrong.
 
 python benchmarks/teaching.py sweeps [--items 200] [--untaught 100] [--one-colour]
 python benchmarks/teaching.py pairs data/rgbd
@@ -38,8 +38,9 @@ from support.tabletop import anywhere, on_the_table
 
 COLUMNS = ("sure and right", "review, right", "review, wrong", "unknown", "sure and wrong")
 MANY_ITEMS = 3000
-# The radii were chosen on the other specimens of data/rgbd, and on seeds from 500,000.
-TUNED_ON = {"apple_1", "apple_2", "ball_1", "bowl_1", "cap_1", "cereal_box_1", "coffee_mug_1", "soda_can_1"}
+# The radii were chosen on these specimens of data/rgbd, and on seeds from 500,000.
+TUNED_ON = {"apple_1", "apple_2", "ball_1", "bowl_1", "cap_1", "coffee_mug_1", "soda_can_1"}
+TUNED_ON |= {"cereal_box_1", "cereal_box_2"}
 app = App(help=__doc__, help_format="plaintext")
 
 

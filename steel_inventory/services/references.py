@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.domain.values import shown
+from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.perception.items.site import Reference, Site, doubted, site_folder
 from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.rigs.setup.file import read_rig
@@ -29,7 +29,7 @@ def reference_rows(site: Site, item: str | None = None, taken_back_too: bool = F
             "pieces": each.pieces,
             "from": "confirmed count" if each.confirmed else "sweep" if each.is_sweep else "pairs",
             "simulated": each.simulated,
-            "added": shown(each.added_ns),
+            "added": SiteClock().shown(each.added_ns),
             "by": each.by,
             "state": f"taken back by {each.taken_back_by}"
             if each.taken_back_ns

@@ -36,6 +36,7 @@ from steel_inventory.perception.runtime import RuntimeSettings
 
 _VIEWS_A_SWEEP, _THINGS_A_VIEW = 3, 5
 _WINDOWS = (4, 8)
+_SLIGHT = 0.15  # of the most prominent thing's prominence
 _SCENE_IN_REACH = 0.9
 
 
@@ -116,7 +117,7 @@ class Classifier:
         if self.shipped.shared_describer and BARS in state.card.classes:
             result = verdicts.with_photographs(result, self.shipped.strangeness_as_bars(description[0]))
 
-        has_foreground = False
+        has_foreground, match = False, None
         if opinions.depth is not None and (state.catalogue.items_with[Kind.CUTOUT] or result.item == EMPTY):
             things = self._things(frame, state)
             has_foreground = things is not None
@@ -124,7 +125,8 @@ class Classifier:
                 match = self._match(Kind.CUTOUT, things, state, real, needs_approval, of_one_view=True)
                 result = verdicts.with_match(result, match, state.card.classes)
                 result = self._checked(result, match, things, state)
-        if result.item is None and (guess := self._by_scene(frame, state, has_foreground)):
+        is_open = match is None and not verdicts.is_firm(result)
+        if is_open and (guess := self._by_scene(frame, state, has_foreground)):
             result = verdicts.only_a_guess(result, guess)
         return Judgement(replace(result, model_hash=state.model_hash), opinions)
 
@@ -250,7 +252,7 @@ class Classifier:
         seen = state.matcher.without_background(
             seen, candidates + state.catalogue.holding(Kind.BESIDE, EMPTY)
         )
-        return seen if len(seen) else None
+        return seen.rows(seen.weight >= _SLIGHT * seen.weight[0]) if len(seen) else None
 
     def _checked(
         self, result: Classification, match: Match | None, things: Descriptions, state: _State

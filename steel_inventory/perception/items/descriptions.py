@@ -16,7 +16,7 @@ from steel_inventory.perception.items.parts import HEIGHT_UNIT_M, NO_DEPTH, Kind
 from steel_inventory.perception.items.preprocessing import encode_depth
 from steel_inventory.perception.runtime import Network
 
-METHOD = 1  # raise it when descriptions change, so that sites' references are described anew
+METHOD = 2  # raise it when descriptions change, so that sites' references are described anew
 _FILL = 0.96  # of the describer's picture, by a cutout
 _PRINT_CELLS = (56, 34)  # of a window, in which its print and texture are described
 _DARK = 30  # keeps the noise of dark pixels out of their hue
@@ -31,6 +31,7 @@ class Descriptions:
     form: Array  # from depth
     size: Array  # the logarithm of metres, or NaN
     lie: Array  # how much of the part is load, and the logarithm of its height: apart, in a layer or heaped
+    detail: Array  # the side of a square with as many pixels as the load has
     weight: Array
 
     def __len__(self) -> int:
@@ -41,11 +42,11 @@ class Descriptions:
 
     def mean(self) -> "Descriptions":
         """One row."""
-        look, tint, form, size, lie, _ = (
+        look, tint, form, size, lie, detail, _ = (
             np.average(getattr(self, field.name), axis=0, weights=self.weight)[None] for field in fields(self)
         )
         look, form = (vector / np.linalg.norm(vector).clip(1e-6) for vector in (look, form))
-        return Descriptions(look, tint, form, size, lie, np.ones(1))
+        return Descriptions(look, tint, form, size, lie, detail, np.ones(1))
 
     def nearest_to(self, seen: "Descriptions") -> Array:
         """The least distance in look and in form from the first row of `seen`; NaN without depth."""
@@ -71,7 +72,7 @@ class PartDescriber:
 
     def __call__(self, kind: Kind, parts: Sequence[Part]) -> Descriptions:
         describe = {Kind.WINDOW: self._window, Kind.SCENE: self._scene}.get(kind, self._cutout)
-        rows = [(*describe(part), _lie(part), part.weight) for part in parts]
+        rows = [(*describe(part), _lie(part), np.sqrt(part.mask.sum()), part.weight) for part in parts]
         return Descriptions(*(np.array(column, np.float32) for column in zip(*rows, strict=True)))
 
     def _cutout(self, part: Part) -> tuple[Array, Array, Array, float]:

@@ -23,7 +23,7 @@ _ALIGNED = np.cos(np.radians(30))
 _RUNS_OUT = 0.12  # of the picture's border: a surface that reaches so much of it is no thing
 _SMALLEST_SUPPORT_M = 0.18
 _STEP = 0.1  # of the distance, between neighbouring pixels of two things
-_MIN_PROMINENCE = 0.2  # of the most prominent thing's
+_MIN_PROMINENCE = 0.08  # of the most prominent thing's
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ from steel_inventory.perception.items.parts import Kind, Part, cutout, scene, wi
 
 _WINDOWS, _VIEWS_A_SWEEP, _THINGS_A_VIEW = 12, 4, 5
 _MOST_BESIDE = 40
-_UNCHANGED, _UNMOVED = 0.45, 0.015  # in strangeness, and in widths of the picture
+_UNCHANGED, _ROUGHLY_UNCHANGED = 0.45, 0.75  # in strangeness; outlines of clutter flicker
+_UNMOVED = 0.015  # of the picture's width
 _NEARLY_ALL = 0.8
 _TILE_PX, _TILES = 128, (6, 4)
 
@@ -79,9 +80,9 @@ def _is_the_item(seen: Descriptions, views: Array, places: Array) -> Array:
     If something stays put in all the views while another thing changes, it is furniture, however prominent.
     """
     strangeness, view_count = voted(cues(Kind.CUTOUT, seen, seen)), len(set(views))
-    is_same = (strangeness < _UNCHANGED + 0.2 * np.isnan(seen.size)) & (
-        np.linalg.norm(places[:, None] - places, axis=2) < _UNMOVED
-    )
+    is_minor = np.append(False, np.diff(views) == 0)
+    unchanged = np.where(is_minor | np.isnan(seen.size), _ROUGHLY_UNCHANGED, _UNCHANGED)[:, None]
+    is_same = (strangeness < unchanged) & (np.linalg.norm(places[:, None] - places, axis=2) < _UNMOVED)
     stays = np.array([len(set(views[row])) >= _NEARLY_ALL * view_count for row in is_same])
     changes = ~stays & np.isfinite(seen.size)
     eligible = changes if len(set(views[changes])) >= _NEARLY_ALL * view_count else np.ones(len(seen), bool)

@@ -14,6 +14,7 @@ from steel_inventory.perception.items.parts import Kind
 LOOK, TINT, FORM, SIZE = range(4)
 _CUE_AT_MOST = 2.5  # so that an item in another colour or size is still suggested
 _UNMEASURED = 1.0
+_COARSE_TO_FINE_PX = (80, 115)
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,16 @@ class _Radii:
     brightness: float
     form: float  # cosine distance
     size: float
+    # Added for a thing of few pixels: its outline and its highlights are much of it, and they vary.
+    look_if_coarse: float = 0.0
+    hue_if_coarse: float = 0.0
     look_by_lie: tuple[float, float] = (0.0, 0.0)  # a heap does not look like pieces apart
 
 
 # Chosen on real pairs for cutouts, and on generated loads for windows.
-_CUTOUT = _Radii(look=0.245, hue=0.14, brightness=0.7, form=0.18, size=0.2)
+_CUTOUT = _Radii(
+    look=0.18, hue=0.055, brightness=0.7, form=0.18, size=0.2, look_if_coarse=0.065, hue_if_coarse=0.085
+)
 _RADII = {
     Kind.CUTOUT: _CUTOUT,
     Kind.BESIDE: _CUTOUT,
@@ -40,7 +46,11 @@ def cues(kind: Kind, seen: Descriptions, known: Descriptions) -> Array:
     """Seen parts x known parts x cues."""
     radii = _RADII[kind]
     look_radius = radii.look + np.abs(seen.lie[:, None] - known.lie) @ radii.look_by_lie
+    detail = np.minimum(seen.detail[:, None], known.detail)
+    coarseness = np.interp(detail, _COARSE_TO_FINE_PX, (1, 0))
+    look_radius += coarseness * radii.look_if_coarse
     tint = (seen.tint[:, None] - known.tint) * _tint_scale(radii)
+    tint[..., :-1] *= (radii.hue / (radii.hue + coarseness * radii.hue_if_coarse))[..., None]
     forms_alike = seen.form @ known.form.T
     each = [
         (1 - seen.look @ known.look.T) / look_radius,

@@ -25,7 +25,7 @@ def in_doubt(result: Classification, reason: Reason) -> Classification:
 
 def with_photographs(networks: Classification, strangeness: float) -> Classification:
     """A view that is like real photographs of bars is not known only from renders."""
-    is_other = _is_firm(networks) and networks.item != BARS
+    is_other = is_firm(networks) and networks.item != BARS
     if strangeness > (1 if networks.item else _PHOTOGRAPHS_IN_REACH):
         return networks
     share = round(1 / (1 + (strangeness / _PHOTOGRAPHS_IN_REACH) ** 12), 4)
@@ -42,7 +42,7 @@ def with_match(networks: Classification, match: Match | None, classes: Sequence[
     """A site's own item is more exact than a trained class: its 15 kV insulator is an insulator too."""
     if match is None:
         return networks
-    if not _is_firm(networks):
+    if not is_firm(networks):
         is_vague = match.strangeness > _SERIOUS_RIVAL and networks.item not in (None, EMPTY)
         return networks if is_vague else of_match(match)
     if networks.item == match.item:
@@ -83,7 +83,7 @@ def only_a_guess(result: Classification, item: str) -> Classification:
 
 def with_views(together: Classification, views: Sequence[Classification]) -> Classification:
     """Views that are each sure of another item show a mixed load."""
-    sure = [view.item for view in views if view.item and view.item != EMPTY and _is_firm(view)]
+    sure = [view.item for view in views if view.item and view.item != EMPTY and is_firm(view)]
     if len(items := list(dict.fromkeys(sure))) < 2:
         return together
     items.sort(key=lambda item: -together.probabilities.get(item, 0))
@@ -100,7 +100,7 @@ def with_load(networks: Classification) -> Classification:
 
 def without_load(is_surely_empty: bool, views: Sequence[Classification], needs_proof: bool) -> Classification:
     doubts = []
-    if not is_surely_empty or any(_is_firm(view) and view.item != EMPTY for view in views):
+    if not is_surely_empty or any(is_firm(view) and view.item != EMPTY for view in views):
         doubts.append(ItemReason.MAY_NOT_BE_EMPTY())
     if needs_proof:
         doubts.append(ItemReason.EMPTY_NOT_CONFIRMED())
@@ -108,6 +108,6 @@ def without_load(is_surely_empty: bool, views: Sequence[Classification], needs_p
     return Classification(status, EMPTY, {EMPTY: 1.0}, tuple(doubts), True, "")
 
 
-def _is_firm(result: Classification) -> bool:
+def is_firm(result: Classification) -> bool:
     """Sure, but perhaps for an approval."""
     return result.item is not None and all(has([reason], *_ONLY_NOTES) for reason in result.reasons)

@@ -50,9 +50,13 @@ def test_a_taught_item_claims_nothing_else_on_its_table(classifier, specimens, t
     own = specimens[taught]
     teach_frames(classifier, taught, scenes((own * 3)[:: max(1, len(own) // 3)][:8]), "")
     assert answer(classifier, scenes(own[-1:])[0]) == ("identified", taught)
-    others = [photos[0] for name, photos in specimens.items() if name == "cereal_box_2" or name[:5] != taught[:5]]
+    others = [
+        photos[0] for name, photos in specimens.items() if name == "cereal_box_2" or name[:5] != taught[:5]
+    ]
     bare_table = on_the_table(np.random.default_rng(0))
-    assert ("identified", taught) not in {answer(classifier, each)[:2] for each in [*scenes(others), bare_table]}
+    assert ("identified", taught) not in {
+        answer(classifier, each)[:2] for each in [*scenes(others), bare_table]
+    }
 
 
 def test_what_stays_put_while_an_item_is_taught_is_not_the_item(classifier, specimens):
@@ -85,12 +89,16 @@ def test_an_item_taught_under_format_1_is_named_for_review_until_it_is_taught_ag
     card, files = read_model(SHIPPED_CLASSIFIER, ClassifierCard)
     old = Gallery.from_bytes(files[GALLERY_FILE])
     described = [classifier.networks.opinions(frame, 0.4)[1] for frame in lesson]
-    gallery = Gallery.of(np.append(old.items, ["bowl"] * len(lesson)), np.concatenate([old.descriptions, described]))
+    gallery = Gallery.of(
+        np.append(old.items, ["bowl"] * len(lesson)), np.concatenate([old.descriptions, described])
+    )
     items = card.items | {
         "bowl": ItemCard(seen_in="captures", color_radius=0.35, depth_radius=0.14),
         "insulator": card.items["insulator"].model_copy(update={"approval": "identified in 20 of 20"}),
     }
-    write_model(site_folder(), card.model_copy(update={"items": items}), files | {GALLERY_FILE: gallery.to_bytes()})
+    write_model(
+        site_folder(), card.model_copy(update={"items": items}), files | {GALLERY_FILE: gallery.to_bytes()}
+    )
 
     upgraded = Classifier()
     assert answer(upgraded, another) == ("review", "bowl", "taught_with_background")
