@@ -4,17 +4,30 @@ kind: agv
 name: sim_agv
 
 cameras:
-  - {name: front, looks: front, source: {type: simulated}}
-  - {name: down_1, source: {type: simulated}}
-  - {name: down_2, source: {type: simulated}}
-  - {name: down_3, source: {type: simulated}}
-  - {name: down_4, source: {type: simulated}}
+  - name: front
+    looks: front
+    source: {type: simulated}
+    mount: {parent_frame: arm_head, xyz_m: [-0.95, 0, -0.75], rpy_rad: [0, 0.3, 0]}
+  - name: down_1
+    source: {type: simulated}
+    mount: {parent_frame: arm_head, xyz_m: [0, 0.33, 0], rpy_rad: [0, 1.5708, 0]}
+  - name: down_2
+    source: {type: simulated}
+    mount: {parent_frame: arm_head, xyz_m: [0, 0.11, 0], rpy_rad: [0, 1.5708, 0]}
+  - name: down_3
+    source: {type: simulated}
+    mount: {parent_frame: arm_head, xyz_m: [0, -0.11, 0], rpy_rad: [0, 1.5708, 0]}
+  - name: down_4
+    source: {type: simulated}
+    mount: {parent_frame: arm_head, xyz_m: [0, -0.33, 0], rpy_rad: [0, 1.5708, 0]}
+
+location: {xyz_m: [0.75, 0, -1.1], size_m: [1.3, 1.1, 0.7]}
 
 light:
   dimmer: {type: simulated}
 
 gate:
-  max_brisque: 45  # denoised renders score up to 40, where a real L515 scores about 25
+  max_brisque: 45  # drawn pictures score up to 40, where a real L515 scores about 25
 
 capture:
   first_level: 0.1
@@ -26,7 +39,7 @@ counting:
 
 # A quick arm, and patience for a computer that runs the world as well as the rig.
 arm:
-  speed_m_per_sec: 1.5
+  speed_m_per_sec: 2
   settle_sec: 0.05
   fresh_sec: 2
   stall_sec: 3

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from contextlib import closing
 from importlib.util import module_from_spec, spec_from_file_location
@@ -14,6 +15,7 @@ from steel_inventory.perception.bars.counter import BarCounter
 from support.hardware import FAKE_SDK, Gardasoft, L515s
 from support.postgresql import PostgreSQL
 from support.release import Release
+from support.simulated import SIM_AGV
 
 DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 settings.register_profile(
@@ -69,6 +71,23 @@ def ledger(request, tmp_path):
 @pytest.fixture(scope="session")
 def release(tmp_path_factory):
     return Release(tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture(scope="session")
+def _taught(tmp_path_factory):
+    pytest.importorskip("mujoco", reason="generated loads need the simulation extra")
+    from steel_inventory.rigs.setup.file import read_rig
+    from steel_inventory.services.simulated_lessons import teach_simulated_items
+
+    folder = tmp_path_factory.mktemp("taught")
+    teach_simulated_items(read_rig(SIM_AGV).model_copy(update={"data_folder": folder}))
+    return folder
+
+
+@pytest.fixture
+def taught_folder(_taught, tmp_path):
+    """A data folder in which the simulated AGV has already been taught its items."""
+    return shutil.copytree(_taught, tmp_path / "data")
 
 
 class CommandResult:

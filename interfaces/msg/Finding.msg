@@ -10,6 +10,8 @@ string area             # JSON: where its bars are counted; empty if they are no
 float64[] focus         # the part of its width that was looked at, if the rest shows other items
 Classification classification
 BarCount bars
+PieceCount pieces       # of a top view, as is the grid that its pixels lie on
+Grid grid
 string picture          # the names of its files, where it has any
 string depth_picture
 string marked

@@ -25,3 +25,4 @@ string[] reason_values  # a JSON object for each
 string circumstances    # JSON: those of the reasons that no picture shows
 string note
 Finding[] findings      # one for each view
+Finding top_view        # all posed views fused; with an empty camera if there is none

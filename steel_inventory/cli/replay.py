@@ -14,10 +14,13 @@ from steel_inventory.cli.options import (
     Model,
     RigFile,
     model_folder,
+    tell,
 )
 from steel_inventory.devices.bag import BagCamera
 from steel_inventory.domain.progress import progress
 from steel_inventory.domain.status import Status
+from steel_inventory.perception.loads import LoadReader
+from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.replay import replay as inspections_of
 from steel_inventory.rigs.setup.file import read_rig
@@ -35,7 +38,12 @@ def replay(
 ) -> int:
     settings, failed = read_rig(rig), False
     with closing(BagCamera(bag)) as camera:
-        inspector = Inspector(settings.classifier.load(model_folder(model)), settings.counter.load())
+        for loss in camera.losses:
+            tell(f"warning: {loss}")
+        classifier = settings.own_classifier.load(model_folder(model))
+        inspector = Inspector(
+            classifier, settings.counter.load(), LoadReader(classifier, PieceCounter.load())
+        )
         inspections = inspections_of(camera, settings.gate, inspector, camera.records)
         for inspection in progress(inspections, "inspection", total=len(camera.records) or camera.frames):
             row = report(inspection, out)

@@ -48,6 +48,7 @@ class Inspection:
     status: Status = Status.MANUAL_CHECK
     observations: tuple[Observation, ...] = ()
     views: tuple[View, ...] = ()
+    top_view: View | None = None  # all posed views, fused
     reasons: tuple[Reason, ...] = ()  # all of them, its observations' too
     circumstances: tuple[Reason, ...] = ()  # those that no picture shows, so a replay must be told them
     location_read: str = ""  # from the location's label
@@ -60,6 +61,10 @@ class Inspection:
     format: int = FORMAT
 
     DERIVED: ClassVar = ("item", "count")
+
+    @property
+    def every_view(self) -> tuple[View, ...]:
+        return (*self.views, self.top_view) if self.top_view else self.views
 
     @property
     def item(self) -> str | None:

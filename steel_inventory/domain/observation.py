@@ -63,9 +63,9 @@ class Observation:
     size_mm: float | None = None
     size_uncertainty_mm: float | None = None
     labels: tuple[str, ...] = ()  # the texts of the tags on it
-    view: int | None = None  # which of the inspection's views shows it best
+    view: int | None = None  # which of the inspection's `every_view` shows it best
     box: tuple[int, ...] = ()  # x, y, width and height in that view
-    markers: tuple[Marker, ...] = ()  # in that view, as a person confirmed them
+    markers: tuple[Marker, ...] = ()  # in that view: the pieces seen, or as a person confirmed them
     adds_to: str = ""  # the record that began the count which this is one more bundle of
     reasons: tuple[Reason, ...] = ()
 

@@ -9,7 +9,9 @@ from steel_inventory.domain.bars import BarCount
 from steel_inventory.domain.classification import Classification
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.grid import Grid
 from steel_inventory.domain.lens import Intrinsics
+from steel_inventory.domain.pieces import PieceCount
 from steel_inventory.domain.verdict import Verdict
 
 
@@ -27,6 +29,8 @@ class View:
     focus: tuple[float, ...] = ()  # the part of its width to look at, if the rest shows other items
     classification: Classification | None = None  # a rig asks no model about a view that the gate rejected
     bars: BarCount | None = None
+    pieces: PieceCount | None = None  # of a top view, as is the grid that its pixels lie on
+    grid: Grid | None = None
     # The names of its files, in the ledger or in a folder.
     picture: str = ""
     depth_picture: str = ""

@@ -1,17 +1,23 @@
-"""The item classifier as a node."""
+"""The item classifier and the counter of pieces, as a node. They share the site's references."""
 
+from contextlib import closing
 from typing import Any
 
+from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.msg import Classification
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.following import follow_topics
-from steel_inventory.nodes.frame_messages import frame_from, header_of
+from steel_inventory.nodes.frame_messages import frame_from, header_of, image_message
 from steel_inventory.nodes.record_messages import to_message
+from steel_inventory.perception.loads import LoadReader, checked_sweep
+from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.rigs.setup.cameras import ImageTopics
 from steel_inventory.rigs.setup.models import ClassifierSettings
-from steel_inventory.srv import Classify
+from steel_inventory.srv import Classify, ReadLoad
+
+_LEARN_EVERY_SEC = 10.0
 
 
 class _Settings(ClassifierSettings, ImageTopics):
@@ -21,11 +27,15 @@ class _Settings(ClassifierSettings, ImageTopics):
 class ClassifierNode(InventoryNode):
     def __init__(self) -> None:
         super().__init__("classifier")
-        settings = self.settings(_Settings, self.rig.classifier.model_dump())
+        settings = self.settings(_Settings, self.rig.own_classifier.model_dump())
         self._classifier = settings.load()
+        self._loads = LoadReader(self._classifier, PieceCounter.load(runtime=settings))
         self._results = self.create_publisher(Classification, "~/result", 100)
+        serve(self, ReadLoad, "~/read_load", self._read_load)
         serve(self, Classify, "~/classify", self._answer)
         follow_topics(self, settings, self._classify)
+        if self.rig.location and self.rig.learns_from_people:
+            self.in_background(self._keep_learning)
 
     def _answer(self, request: Any, response: Any) -> None:
         response.result = self._classify(frame_from(request.view))
@@ -34,6 +44,30 @@ class ClassifierNode(InventoryNode):
         message = to_message(self._classifier.classify(frame), header_of(frame))
         self._results.publish(message)
         return message
+
+    def _read_load(self, request: Any, response: Any) -> None:
+        top = self._loads.read(checked_sweep(request.location_size_m, map(frame_from, request.views)))
+        response.result = to_message(top)
+        response.picture = image_message(top.pixels.color, response.result.header)
+        self._results.publish(response.result.classification)
+
+    def _keep_learning(self) -> None:
+        # Here, so that a classifier without a rig does not load the database's libraries.
+        from steel_inventory.ledger.storage.database import Ledger
+        from steel_inventory.services.confirmed_counts import Learner
+
+        learner, problem = Learner(self._classifier), ""
+        place = self.rig.central_ledger or self.rig.ledger_file(self.get_parameter("use_sim_time").value)
+        while not self.stopping.wait(_LEARN_EVERY_SEC):
+            try:
+                with closing(Ledger(place, create=False)) as ledger:
+                    for new in learner.catch_up(ledger):
+                        self.get_logger().info(f"learnt {new.pieces} {new.item} from {new.source}")
+                problem = ""
+            except (OSError, InputError) as error:
+                if str(error) != problem:
+                    self.get_logger().warning(f"confirmed counts cannot be learnt from now: {error}")
+                problem = str(error)
 
 
 if __name__ == "__main__":

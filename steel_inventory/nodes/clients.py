@@ -2,18 +2,20 @@
 
 import time
 
-from steel_inventory.devices.image_messages import depth_from
+from steel_inventory.devices.image_messages import color_from, depth_from
 from steel_inventory.domain.arrays import Depth
 from steel_inventory.domain.bars import BarCount
 from steel_inventory.domain.classification import Classification
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.view import View
 from steel_inventory.imaging.resizing import reduced
+from steel_inventory.imaging.sweep_folder import Sweep
 from steel_inventory.nodes.base import InventoryNode
 from steel_inventory.nodes.calls import Caller
 from steel_inventory.nodes.frame_messages import frame_from, view_message
 from steel_inventory.nodes.record_messages import from_message
-from steel_inventory.srv import Classify, Count, Grab, Peek, SetLevel
+from steel_inventory.srv import Classify, Count, Grab, Peek, ReadLoad, SetLevel
 
 MODEL_TIMEOUT_SEC = 30.0
 _LIGHT_TIMEOUT_SEC = 5.0
@@ -65,3 +67,14 @@ class CounterClient:
             size_mm=area.size_mm or 0.0,
         )
         return from_message(BarCount, self.call(request).result)
+
+
+class LoadClient:
+    def __init__(self, node: InventoryNode) -> None:
+        self.call = Caller(node, ReadLoad, "classifier/read_load", MODEL_TIMEOUT_SEC)
+
+    def read(self, sweep: Sweep) -> View:
+        views = [view_message(frame) for frame in sweep.frames]
+        answer = self.call(ReadLoad.Request(views=views, location_size_m=sweep.location_size_m))
+        top = from_message(View, answer.result)
+        return top.showing(top.frame_of(color_from(answer.picture), depth=None))

@@ -13,7 +13,7 @@ from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.progress import progress
 from steel_inventory.msg import Stowed
 from steel_inventory.nodes.processes import NodeProcesses
-from steel_inventory.simulation.pictures import places
+from steel_inventory.simulation.shelves import DEMO_SHELVES
 from steel_inventory.srv import Simulate
 
 _PATIENCE_SEC = 180.0
@@ -40,7 +40,7 @@ def take_stock(nodes: NodeProcesses) -> None:
         return future.result()
 
     wait_for(lambda: sweeps.server_is_ready() and drive.service_is_ready(), "rig")
-    for location in progress(places(), "location", title="Sweeping"):
+    for location in progress(DEMO_SHELVES, "location", title="Sweeping"):
         heartbeats.clear()
         wait_for(lambda: heartbeats and heartbeats[-1], "stowed heartbeat")
         result_of(drive.call_async(Simulate.Request(location=location)), "answer from the simulator")

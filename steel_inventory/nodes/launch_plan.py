@@ -31,7 +31,7 @@ def plan(launch_file: str, arguments: dict[str, str]) -> dict[str, Any]:
         if rig.is_simulated and not namespace:
             namespace = "sim"  # on a real rig's topics, the simulation would drive the real arm
         # A node that would refuse its model for ever must stop the launch, not respawn.
-        rig.classifier.load()
+        rig.own_classifier.load()
         rig.counter.load()
     if (bag := path("record")) and bag.exists():
         raise InputError(f"{bag} exists; record into a new folder")

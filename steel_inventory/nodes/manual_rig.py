@@ -14,6 +14,7 @@ from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.record_messages import to_message
 from steel_inventory.nodes.rig_node import RigNode
 from steel_inventory.rigs.manual import ManualRig
+from steel_inventory.services.location_list import goal_location
 from steel_inventory.srv import Step
 
 
@@ -42,7 +43,9 @@ class ManualRigNode(RigNode):
         with self._lock:
             if self.stopping.is_set():
                 raise DeviceError("the rig is stopping")
-            progress = self._frame.step(request.location, request.item)
+            progress = self._frame.step(
+                request.location and goal_location(self.ledger, request.location), request.item
+            )
         response.stops_done, response.stops = progress.stops_done, len(self.rig.plan)
         response.problems = sentences(progress.problems)
         if progress.inspection is not None:

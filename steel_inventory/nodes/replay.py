@@ -11,11 +11,18 @@ from steel_inventory.domain.status import Status
 from steel_inventory.domain.validation import SettingsPath, StrictModel
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import wait_until_offered
-from steel_inventory.nodes.clients import MODEL_TIMEOUT_SEC, CameraClient, ClassifierClient, CounterClient
+from steel_inventory.nodes.clients import (
+    MODEL_TIMEOUT_SEC,
+    CameraClient,
+    ClassifierClient,
+    CounterClient,
+    LoadClient,
+)
 from steel_inventory.nodes.outputs import Outputs
 from steel_inventory.perception.quality.gate import GateLimits
 from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.replay import replay
+from steel_inventory.rigs.setup.description import LOCATION_FRAME, RigDescription
 from steel_inventory.services.reports import describe, report
 
 _START_SEC = 120.0
@@ -33,7 +40,9 @@ class ReplayNode(InventoryNode):
         self._settings = self.settings(_Settings, {"gate": self.rig.gate.model_dump()})
         self._camera = CameraClient(self, "camera", MODEL_TIMEOUT_SEC)
         self._classifier, self._counter = ClassifierClient(self), CounterClient(self)
-        self._outputs = Outputs(self, ["camera"])
+        self._loads = LoadClient(self)
+        location_frame = RigDescription(self.rig, self.get_namespace()).frame(LOCATION_FRAME)
+        self._outputs = Outputs(self, ["camera"], location_frame)
         self.in_background(self._replay)
 
     def _replay(self) -> None:
@@ -49,7 +58,7 @@ class ReplayNode(InventoryNode):
         if self._settings.bag:
             with closing(Bag(self._settings.bag)) as bag:
                 records = bag.records()
-        inspector = Inspector(self._classifier, self._counter)
+        inspector = Inspector(self._classifier, self._counter, self._loads)
         for inspection in replay(self._camera, self._settings.gate, inspector, records):
             for view in inspection.views:
                 self._outputs.publish_if_accepted(replace(view, camera="camera"))

@@ -6,18 +6,25 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import Inspection
 from steel_inventory.ledger.housekeeping import Housekeeping
 from steel_inventory.nodes.base import InventoryNode
-from steel_inventory.nodes.calls import wait_until_offered
-from steel_inventory.nodes.clients import CameraClient, ClassifierClient, CounterClient, LightClient
+from steel_inventory.nodes.calls import Caller, wait_until_offered
+from steel_inventory.nodes.clients import (
+    CameraClient,
+    ClassifierClient,
+    CounterClient,
+    LightClient,
+    LoadClient,
+)
 from steel_inventory.nodes.diagnostics import publish_diagnostics
 from steel_inventory.nodes.outputs import Outputs
 from steel_inventory.nodes.readiness import Readiness
 from steel_inventory.nodes.transforms import publish_description
 from steel_inventory.rigs.inspector import Inspector
-from steel_inventory.rigs.setup.description import RigDescription
+from steel_inventory.rigs.setup.description import LOCATION_FRAME, RigDescription
 from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, Rig
 from steel_inventory.rigs.station import Station
 from steel_inventory.services.ledger_store import LedgerStore
 from steel_inventory.services.reports import describe
+from steel_inventory.srv import Simulate
 
 _START_SEC = 60.0
 _TRANSPORT_SEC = 3.0
@@ -35,26 +42,32 @@ class RigNode(InventoryNode):
         self.cameras = {camera.name: CameraClient(self, camera.name, timeout_sec) for camera in rig.cameras}
         light = LightClient(self) if rig.light else None
         classifier, counter = ClassifierClient(self), CounterClient(self)
-        self._outputs = Outputs(self, self.cameras)
+        description = RigDescription(rig, self.get_namespace())
+        self._outputs = Outputs(self, self.cameras, description.frame(LOCATION_FRAME))
         file = rig.ledger_file(sim_time=self.get_parameter("use_sim_time").value)
         store = LedgerStore(file, rig.name, file.name == PRACTICE_LEDGER, rig.central_ledger)
+        self.ledger = store.ledger
         rig.own_folder.mkdir(parents=True, exist_ok=True)
         self._housekeeping = Housekeeping(store.ledger, rig.central_ledger)
         self._housekeeping.start(self.stopping)
         publish_diagnostics(self, str(file), self._ledger_health)
         areas: dict[str, CountingArea] = {}
         if rig.counting:
-            areas[rig.counting.camera] = CountingArea(**rig.counting.model_dump(exclude={"camera", "frames"}))
+            areas[rig.counting.camera] = CountingArea(
+                **rig.counting.model_dump(exclude={"camera", "frames", "from_one_stop"})
+            )
         self.station = Station(
             name=rig.name,
             cameras=self.cameras,
             light=light,
             limits=rig.gate,
             capture=rig.capture,
-            inspector=Inspector(classifier, counter),
+            inspector=Inspector(classifier, counter, LoadClient(self)),
             store=store,
             counting_areas=areas,
             counting_frames=rig.counting.frames if rig.counting else 1,
+            counts_from_one_stop=bool(rig.counting and rig.counting.from_one_stop),
+            camera_step=rig.camera_step,
             location_size_m=rig.location.size_m if rig.location else (),
             camera_pose=rig.camera_pose,
             is_live=file.name != PRACTICE_LEDGER,
@@ -63,8 +76,10 @@ class RigNode(InventoryNode):
         )
         self._devices = [client.call for client in (*self.cameras.values(), light) if client]
         self._models = [classifier.call, counter.call]
+        if rig.is_simulated:  # it first teaches the rig its items
+            self._models.append(Caller(self, Simulate, "simulator/set", timeout_sec))
         self.readiness = Readiness(self, self._devices, self._models)
-        publish_description(self, RigDescription(rig, self.get_namespace()))
+        publish_description(self, description)
         try:
             for inspection in store.close_interrupted():
                 self._announce(inspection)

@@ -23,7 +23,14 @@ class SimulatorNode(InventoryNode):
     def __init__(self) -> None:
         super().__init__("simulator")
         rig = self.rig
-        self._world, self._ticked = World(rig), time.monotonic()
+        self._world = World(rig)
+        if rig.location:
+            from steel_inventory.services.simulated_lessons import (
+                teach_simulated_items,  # it loads the networks
+            )
+
+            teach_simulated_items(rig)
+        self._ticked = time.monotonic()
         serve(self, Simulate, "~/set", self._change)
         serve(self, SetLevel, "~/light/set_level", lambda request, _: self._world.set_level(request.level))
         for camera in rig.cameras:

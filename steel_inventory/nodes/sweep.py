@@ -10,7 +10,7 @@ from rclpy.callback_groups import MutuallyExclusiveCallbackGroup, ReentrantCallb
 from std_srvs.srv import Trigger
 
 from steel_inventory.action import Sweep
-from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.rigs import RigReason
@@ -20,6 +20,7 @@ from steel_inventory.nodes.base import run
 from steel_inventory.nodes.record_messages import to_message
 from steel_inventory.nodes.rig_node import RigNode
 from steel_inventory.rigs.sweep import sweep
+from steel_inventory.services.location_list import goal_location
 
 _REPLY_SEC = 0.3
 _GOAL_START_SEC = 5.0
@@ -30,7 +31,7 @@ class SweepNode(RigNode):
         super().__init__("sweep", kind="agv")
         self._arm = connect_arm(self, self.rig.arm, self.readiness)
         self._accepting, self._busy = threading.Lock(), threading.Lock()
-        self._promised_until = 0.0
+        self._promised_until, self._asked_for = 0.0, ""
         self._accepted: Inspection | None = None
         self.create_service(Trigger, "~/reset", self._reset, callback_group=MutuallyExclusiveCallbackGroup())
         self._server: Any = None
@@ -67,6 +68,13 @@ class SweepNode(RigNode):
         if not goal.location.strip():
             self.get_logger().warning("a goal without a location was rejected")
             return GoalResponse.REJECT
+        try:
+            location = goal_location(self.ledger, goal.location)
+        except InputError as error:
+            self.get_logger().warning(f"a goal was rejected: {error}")
+            return GoalResponse.REJECT
+        except OSError:
+            location = goal.location  # the sweep will fail to be stored, and say why
         with self._accepting:
             if time.monotonic() < self._promised_until or self._busy.locked() or self.stopping.is_set():
                 self.get_logger().warning(f"the goal for {goal.location} was rejected: the rig is busy")
@@ -77,7 +85,8 @@ class SweepNode(RigNode):
                     self.station.store.finish(lost)
                     self.station.on_inspection(lost)
             # Stored before the fleet hears of it. If that fails, so does the sweep, and it says why.
-            self._accepted = self.station.new_inspection(Kind.SWEEP, goal.location)
+            self._asked_for = goal.location
+            self._accepted = self.station.new_inspection(Kind.SWEEP, location)
             with suppress(OSError):
                 self.station.store.begin(self._accepted)
             # Not `_busy` itself: rclpy never runs a goal whose client has gone before hearing of it.
@@ -87,7 +96,7 @@ class SweepNode(RigNode):
     def _execute(self, goal: Any) -> Any:
         plan, begun = self.rig.plan, self.station.new_inspection(Kind.SWEEP, goal.request.location)
         with self._accepting:
-            if self._accepted and self._accepted.location == begun.location:
+            if self._accepted and self._asked_for == begun.location:
                 begun, self._accepted = self._accepted, None
 
         def why_stop() -> Reason | None:

@@ -31,7 +31,6 @@ class Capture:
     failures: tuple[Reason, ...]  # why each of the other cameras has no accepted view
     tries: int
     level: float  # the strip's last level, a good first guess for the next stop
-    repeats: tuple[View, ...] = ()  # further frames of the same moment, to check a count against
 
     @property
     def needs_manual_check(self) -> bool:

@@ -10,7 +10,9 @@ from steel_inventory.domain.observation import Basis, Observation, Quantity
 from steel_inventory.domain.reasons.base import Reason, distinct
 from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.status import Status
+from steel_inventory.domain.view import View
 from steel_inventory.perception.bars.observations import bundles_observed
+from steel_inventory.perception.pieces.observations import pieces_observed
 from steel_inventory.rigs.item_vote import Contents, vote
 
 
@@ -21,10 +23,12 @@ def concluded(
 
     `failures` say which planned views are missing. `doubts` are reasons for review that no picture shows.
     """
-    answers = [view.classification for view in inspection.views if view.classification]
+    answers = [view.classification for view in inspection.every_view if view.classification]
     if failures or not answers:
         return inspection.not_seen(*(failures or [RigReason.NO_VIEWS()]), *doubts)
     contents = vote(answers)
+    if inspection.top_view is not None:
+        contents = _with_pieces(contents, inspection.top_view, len(inspection.views))
     for number, view in enumerate(inspection.views):
         if view.bars is not None:
             contents = _with_bars(contents, view.bars, number)
@@ -40,6 +44,25 @@ def concluded(
         reasons=distinct([*contents.reasons, *doubts]),
         circumstances=distinct(doubts),
     )
+
+
+def _with_pieces(seen: Contents, top: View, view: int) -> Contents:
+    """A count stands only if its item is sure. An empty place must also measure as empty."""
+    assert top.pieces is not None and top.grid is not None
+    pieces, item = top.pieces, top.classification.item if top.classification else None
+    if seen.status is Status.EMPTY and pieces.status is not Status.EMPTY:
+        return Contents(Status.REVIEW, (Observation(EMPTY),), (RigReason.NOT_SURELY_EMPTY(),))
+    in_top_view = tuple(replace(each, view=view) for each in seen.observations)
+    if item is None or item in (BARS, EMPTY) or item not in seen.items or pieces.status is Status.EMPTY:
+        return replace(seen, observations=in_top_view)
+    if pieces.count is None:  # nobody has taught how this item is counted
+        return Contents(seen.status, in_top_view, (*seen.reasons, *pieces.reasons))
+
+    its_own, *foreign = pieces_observed(item, pieces, top.grid, view)
+    others = [each for each in in_top_view if each.item != item and (each.item or not foreign)]
+    is_sure = seen.status is Status.IDENTIFIED and not foreign
+    status = pieces.status if is_sure else Status.REVIEW
+    return Contents(status, (its_own, *others, *foreign), (*seen.reasons, *pieces.reasons))
 
 
 def _with_bars(seen: Contents, bars: BarCount, view: int) -> Contents:

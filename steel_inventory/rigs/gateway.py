@@ -73,7 +73,7 @@ class Gateway:
                 transit.doubt(RigReason.MAY_BE_RECORDED())
             passed = transit.travel not in (None, "backed_out")
             if transit not in self._surveys and (transit.in_position or passed):
-                self._surveys[transit] = self._capture(transit)
+                self._surveys[transit] = self._capture(transit, self._new_passage())
             if transit.travel is not None and transit in self._surveys:
                 self._unstored.append(
                     self._finishing.submit(self._finish, transit, self._surveys.pop(transit))
@@ -85,8 +85,8 @@ class Gateway:
 
     def trigger(self, direction: Direction) -> Inspection:
         """Inspect a load that stands in the gate."""
-        survey = self._capture(Transit(in_position=True)).result()
-        survey.inspection = replace(survey.inspection, direction=direction, is_load=True)
+        load = replace(self._new_passage(), direction=direction, is_load=True)
+        survey = self._capture(Transit(in_position=True), load).result()
         return survey.finish()
 
     def lose_sight(self, fault: str) -> None:
@@ -118,20 +118,25 @@ class Gateway:
             transit.in_position, transit.travel = False, "unclear"
             self.follow([transit])
 
-    def _capture(self, transit: Transit) -> Future[Survey]:
+    def _capture(self, transit: Transit, passage: Inspection) -> Future[Survey]:
         self._queued.add(transit)
-        return self._capturing.submit(self._look, transit, self._new_passage())
+        return self._capturing.submit(self._look, transit, passage)
 
     def _look(self, transit: Transit, passage: Inspection) -> Survey:
         self._queued.discard(transit)
         survey = Survey(self._station, passage, self._level)
         cameras = {name: _WhileInPosition(camera, transit) for name, camera in self._station.cameras.items()}
-        # The next item's first picture matters more than this one's retry.
-        taken = survey.look(cameras, may_retry=lambda: transit.in_position and not self._queued)
+
+        def may_retry() -> bool:
+            """The next item's first picture matters more than this one's retry."""
+            return transit.in_position and not self._queued
+
+        taken = survey.look(cameras, may_retry)
         focus = {view.camera: cameras[view.camera].focus[view.stamp_ns] for view in taken.views}
         watcher = self._settings.watch_camera
         views = [replace(v, focus=focus[watcher]) if v.camera == watcher else v for v in taken.views]
         survey.keep(replace(taken, views=tuple(views)))
+        survey.look_again_at_bars(cameras, may_retry=may_retry)
         if any(focus.get(name) for name in self._station.counting_areas if name != watcher):
             survey.doubts.append(RigReason.NEIGHBOUR_IN_VIEW())
         self._level = survey.level

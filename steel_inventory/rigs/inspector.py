@@ -1,29 +1,57 @@
-"""Putting views to the models."""
+"""Putting views to the models: each as it comes, and then all of them together."""
 
 from dataclasses import dataclass, replace
 
 import cv2
 
 from steel_inventory.domain.arrays import Array
-from steel_inventory.domain.bars import BarCount
-from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.domain.view import View
-from steel_inventory.rigs.ports import Counter, Identifier
+from steel_inventory.imaging.resizing import resized_frame
+from steel_inventory.imaging.sweep_folder import Sweep
+from steel_inventory.rigs.further_looks import with_looks_fused
+from steel_inventory.rigs.ports import Counter, Identifier, Loads
+
+_FUSED_WIDTH_PX = 480  # about one pixel for each cell of the surface
 
 
 @dataclass(frozen=True)
 class Inspector:
     classifier: Identifier
     counter: Counter
+    loads: Loads
 
-    def examine(self, view: View) -> View:
-        """The view with the classifier's answer and, if it has a counting area, the counter's."""
-        classification = self.classifier.classify(_focused(view))
-        return replace(view, classification=classification, bars=self.count(view) if view.area else None)
+    def examine(self, view: View, inspection: Inspection) -> View:
+        """The view with the models' answers. One that will be fused is not classified alone."""
+        if not (_is_one_load(inspection) and _can_be_fused(view)):
+            view = replace(view, classification=self.classifier.classify(_focused(view)))
+        return replace(view, bars=self.counter.count(_focused(view), view.area)) if view.area else view
 
-    def count(self, view: View) -> BarCount:
-        return self.counter.count(_focused(view), view.area or CountingArea())
+    def examine_together(self, inspection: Inspection) -> Inspection:
+        """For an inspection that has all its planned views."""
+        inspection = replace(inspection, views=with_looks_fused(inspection.views))
+        frames = [_for_fusing(view.pixels) for view in inspection.views if _can_be_fused(view)]
+        if not (_is_one_load(inspection) and frames):
+            return inspection
+        length, width, height = inspection.location_size_m
+        return replace(inspection, top_view=self.loads.read(Sweep((length, width, height), tuple(frames))))
+
+
+def _is_one_load(inspection: Inspection) -> bool:
+    """Items on a moving belt are taken one picture at a time."""
+    return bool(inspection.location_size_m) and (inspection.kind is not Kind.PASSAGE or inspection.is_load)
+
+
+def _can_be_fused(view: View) -> bool:
+    return bool(view.is_accepted and view.pose and view.lens and view.has_depth)
+
+
+def _for_fusing(frame: Frame) -> Frame:
+    width, height = frame.size
+    if width <= _FUSED_WIDTH_PX:
+        return frame
+    return resized_frame(frame, _FUSED_WIDTH_PX, max(1, round(height * _FUSED_WIDTH_PX / width)))
 
 
 def _focused(view: View) -> Frame:

@@ -45,8 +45,10 @@ class ManualRig:
         if self._item:
             for view in taken.views:
                 self._save(view, survey.inspection)
-        survey.keep(taken, slide_m=self._stops_done * self._step_m)
+        slide_m = self._stops_done * self._step_m
         self._stops_done += 1
+        survey.keep(taken, slide_m)
+        survey.look_again_at_bars(self._station.cameras, slide_m, self._stops_done == len(self._plan))
         return Progress(
             self._stops_done, inspection=self._end() if self._stops_done == len(self._plan) else None
         )

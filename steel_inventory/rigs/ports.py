@@ -7,6 +7,8 @@ from steel_inventory.domain.classification import Classification
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.view import View
+from steel_inventory.imaging.sweep_folder import Sweep
 
 
 class Camera(Protocol):
@@ -25,6 +27,11 @@ class Identifier(Protocol):
 
 class Counter(Protocol):
     def count(self, frame: Frame, area: CountingArea) -> BarCount: ...
+
+
+class Loads(Protocol):
+    def read(self, sweep: Sweep) -> View:
+        """The location seen from above, with the item and the count of its pieces."""
 
 
 class Store(Protocol):

@@ -31,8 +31,8 @@ def replay(
                 recorded.add(frame)
             else:
                 view = replace(View.of("camera", frame, judge(frame.color, limits)), area=CountingArea())
-                views = (inspector.examine(view),)
-                yield concluded(Inspection(Kind.FRAME, frame.name, frame.stamp_ns, views=views))
+                alone = Inspection(Kind.FRAME, frame.name, frame.stamp_ns)
+                yield concluded(replace(alone, views=(inspector.examine(view, alone),)))
         except EndOfInput:
             break
         except InputError as error:
@@ -47,16 +47,16 @@ class _Recorded:
 
     def __init__(self, records: Sequence[Inspection], inspector: Inspector) -> None:
         self._waiting, self._inspector = list(records), inspector
-        self._recorded = {_key(view): view for record in records for view in _accepted(record)}
+        self._recorded = {_key(view): (record, view) for record in records for view in _accepted(record)}
         self._examined: dict[tuple[str, int], View] = {}
 
     def add(self, frame: Frame) -> None:
         key = (frame.name.rpartition("/")[2], frame.stamp_ns)
-        recorded = self._recorded.get(key)
-        if recorded and recorded.has_depth == (frame.depth is not None):
+        record, recorded = self._recorded.get(key, (None, None))
+        if record and recorded and recorded.has_depth == (frame.depth is not None):
             # The rig has already accepted and equalised it. Only its record knows its pose.
             as_taken = replace(recorded.frame_of(frame.color, frame.depth), intrinsics=frame.intrinsics)
-            view = self._inspector.examine(recorded.showing(as_taken))
+            view = self._inspector.examine(replace(recorded.showing(as_taken), classification=None), record)
             self._examined[key] = view if view.bars else view.showing(reduced(as_taken))
 
     def complete(self, at_end: bool = False) -> Iterator[Inspection]:
@@ -70,10 +70,12 @@ class _Recorded:
     def _made_again(self, record: Inspection) -> Inspection:
         missing = self._missing(record)
         views = (self._examined.pop(key) for key in map(_key, _accepted(record)) if key in self._examined)
-        again = replace(record, views=tuple(views))
+        again = replace(record, views=tuple(views), top_view=None)
         if missing:
             return again.not_seen(*record.circumstances, RigReason.VIEWS_MISSING_FROM_BAG(views=missing))
-        return again if record.status is Status.MANUAL_CHECK else concluded(again, (), record.circumstances)
+        if record.status is Status.MANUAL_CHECK:
+            return again
+        return concluded(self._inspector.examine_together(again), doubts=record.circumstances)
 
     def _missing(self, record: Inspection) -> int:
         return sum(_key(view) not in self._examined for view in _accepted(record))

@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import DeviceError
@@ -27,8 +29,10 @@ class Station:
     store: Store
     counting_areas: Mapping[str, CountingArea] = field(default_factory=dict)  # by camera
     counting_frames: int = 1
+    counts_from_one_stop: bool = False
     location_size_m: tuple[float, ...] = ()
     camera_pose: Callable[[str, float], Array | None] = lambda camera, slide_m: None
+    camera_step: Callable[[str, float], Array] = lambda camera, slide_m: np.array([0.0, 0.0, slide_m])
     is_live: bool = False  # its results are real stock, so a picture from a bag must not pass
     on_view: Callable[[View], None] = lambda view: None
     on_inspection: Callable[[Inspection], None] = lambda inspection: None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from typing import TypeVar
 
 from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.inspection import Inspection
@@ -13,10 +14,12 @@ from steel_inventory.domain.view import View
 from steel_inventory.imaging.resizing import reduced
 from steel_inventory.rigs.capture import Capture, capture
 from steel_inventory.rigs.conclusion import concluded
+from steel_inventory.rigs.further_looks import area_after_moving
 from steel_inventory.rigs.ports import Camera
 from steel_inventory.rigs.station import Station
 
 _RECORDED_FROM_NS = 60 * 10**9
+Examined = TypeVar("Examined", View, Inspection)
 
 
 class Survey:
@@ -30,6 +33,8 @@ class Survey:
         self.views_accepted = 0
         self._station = station
         self._views: list[Future[View]] = []
+        self._first_look: tuple[View, float] | None = None  # at the bars, and where the slide was
+        self._further_looks = 0
         self._models = ThreadPoolExecutor(1)
         self._models_failures: list[Reason] = []
         self._models_are_dead = False
@@ -38,38 +43,52 @@ class Survey:
         """Capture, without yet making the views part of the inspection."""
         station = self._station
         taken = capture(cameras, station.light, station.limits, station.capture, self.level, may_retry)
-        if taken.needs_manual_check:
-            return taken
-        # With the strip off, the next picture would say nothing of what it can add.
-        self.level = max(taken.level, station.capture.first_level / 4)
-        for name in cameras.keys() & station.counting_areas.keys():
-            for _ in range(station.counting_frames - 1):
-                alone = {name: cameras[name]}
-                again = capture(alone, station.light, station.limits, station.capture, taken.level, may_retry)
-                if not again.needs_manual_check:
-                    taken = replace(taken, repeats=taken.repeats + again.views)
+        if not taken.needs_manual_check:
+            # With the strip off, the next picture would say nothing of what it can add.
+            self.level = max(taken.level, station.capture.first_level / 4)
         return taken
 
     def keep(self, taken: Capture, slide_m: float = 0.0) -> None:
         """`slide_m` is how far along its axis the head was."""
-        station = self._station
         self.failures += taken.failures
         for view in taken.views:
-            posed = replace(view.pixels, name=view.camera, pose=station.camera_pose(view.camera, slide_m))
-            view = replace(view.showing(posed), area=station.counting_areas.get(view.camera))
-            station.on_view(view)
-            if station.is_live and self.inspection.stamp_ns - view.stamp_ns > _RECORDED_FROM_NS:
-                self.doubts.append(RigReason.OLD_PICTURES())
-            repeats = [view.showing(again.pixels) for again in taken.repeats if again.camera == view.camera]
-            self.views_accepted += view.is_accepted
-            self._views.append(self._models.submit(self._examine, view, repeats))
+            view = replace(view, area=self._station.counting_areas.get(view.camera))
+            if view.area and view.is_accepted:
+                self._first_look = view, slide_m
+            self._add(view, slide_m)
+
+    def look_again_at_bars(
+        self,
+        cameras: Mapping[str, Camera],
+        slide_m: float = 0.0,
+        is_last_stop: bool = True,
+        may_retry: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """One further look from each later stop, and the rest from the last. They may fail."""
+        station = self._station
+        if self._first_look is None or self.failures:
+            return
+        first, first_slide_m = self._first_look
+        left = station.counting_frames - 1 - self._further_looks
+        wanted = left if is_last_stop or station.counts_from_one_stop else min(left, slide_m != first_slide_m)
+        for _ in range(wanted):
+            self._further_looks += 1
+            alone = {first.camera: cameras[first.camera]}
+            again = capture(alone, station.light, station.limits, station.capture, self.level, may_retry)
+            if first.area and not again.needs_manual_check:
+                moved_m = station.camera_step(first.camera, slide_m - first_slide_m)
+                area = area_after_moving(first.area, first.pixels, moved_m)
+                self._add(replace(again.views[0], area=area, focus=first.focus), slide_m)
 
     def finish(self) -> Inspection:
-        views = tuple(view.result() for view in self._views)
+        inspection = replace(self.inspection, views=tuple(view.result() for view in self._views))
         self._models.shutdown()
-        inspection = concluded(
-            replace(self.inspection, views=views), self.failures + self._models_failures, self.doubts
-        )
+        if not (self.failures or self._models_failures):
+            inspection = self._asking_the_models(self._station.inspector.examine_together, inspection)
+        counts = [view.bars for view in inspection.views if view.bars]
+        if counts and counts[0].status is Status.COUNTED and len(counts) < self._station.counting_frames:
+            self.doubts.append(RigReason.NO_SECOND_PICTURE())
+        inspection = concluded(inspection, self.failures + self._models_failures, self.doubts)
         self._station.store.finish(inspection)
         self._station.on_inspection(inspection)
         return inspection
@@ -79,22 +98,31 @@ class Survey:
         self._models.shutdown(wait=False, cancel_futures=True)
         self._station.store.abandon(self.inspection)
 
-    def _examine(self, view: View, repeats: list[View]) -> View:
-        # One call that times out is enough: the other views must not each wait for a dead node.
-        if view.is_accepted and not self._models_are_dead:
-            try:
-                view = self._station.inspector.examine(view)
-                if view.bars and view.bars.status is Status.COUNTED:
-                    self._confirm(view.bars.count, repeats)
-            except (DeviceError, InputError) as error:
-                self._models_are_dead = isinstance(error, DeviceError)
-                self._models_failures.append(RigReason.DEVICE_FAULT(fault=str(error)))
+    def _add(self, view: View, slide_m: float) -> None:
+        station = self._station
+        view = view.showing(
+            replace(view.pixels, name=view.camera, pose=station.camera_pose(view.camera, slide_m))
+        )
+        station.on_view(view)
+        if station.is_live and self.inspection.stamp_ns - view.stamp_ns > _RECORDED_FROM_NS:
+            self.doubts.append(RigReason.OLD_PICTURES())
+        self.views_accepted += view.is_accepted
+        self._views.append(self._models.submit(self._examine, view))
+
+    def _examine(self, view: View) -> View:
+        if view.is_accepted:
+            view = self._asking_the_models(
+                lambda it: self._station.inspector.examine(it, self.inspection), view
+            )
         # A sweep's full frames would take 300 MB.
         return view if view.bars else view.showing(reduced(view.pixels))
 
-    def _confirm(self, count: int | None, repeats: list[View]) -> None:
-        counts = [count, *(self._station.inspector.count(view).count for view in repeats)]
-        if len(counts) < self._station.counting_frames:
-            self.doubts.append(RigReason.NO_SECOND_PICTURE())
-        elif len(set(counts)) > 1:
-            self.doubts.append(RigReason.COUNTS_DIFFER(counts=[each or 0 for each in counts]))
+    def _asking_the_models(self, examine: Callable[[Examined], Examined], subject: Examined) -> Examined:
+        # One call that times out is enough: the other views must not each wait for a dead node.
+        if not self._models_are_dead:
+            try:
+                return examine(subject)
+            except (DeviceError, InputError) as error:
+                self._models_are_dead = isinstance(error, DeviceError)
+                self._models_failures.append(RigReason.DEVICE_FAULT(fault=str(error)))
+        return subject

@@ -33,6 +33,7 @@ def sweep(
                     survey.keep(
                         survey.look({name: station.cameras[name] for name in names}, may_retry), position
                     )
+                    survey.look_again_at_bars(station.cameras, position, done == len(plan), may_retry)
                     arm.confirm_stayed_at(position)
                     progress(done, survey.views_accepted)
                     if survey.failures:

@@ -10,31 +10,35 @@ import numpy as np
 from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.roles import Actor
 from steel_inventory.imaging.encoding import from_jpeg, jpeg
-from steel_inventory.imaging.resizing import resize
+from steel_inventory.imaging.resizing import rescale
 from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.perception.bars.drawing import SURE, SUSPECT
 from steel_inventory.services import books, evidence, records, stock, stock_takes
 from steel_inventory.services.reports import contents
-from steel_inventory.simulation.pictures import places
+from steel_inventory.simulation.shelves import DEMO_SHELVES
 
 _DEMO, _STOCK_TAKE = Actor.at_the_command_line("demo"), "Demo"
 _TILE = (480, 270)
-_TILES_ACROSS = 3
-_CATALOGUE = b"""code,item,description,shape,pieces_per_box
-BAR-R,bars,Round bar,round,
-INS-PIN,insulator,Pin insulator,,6
-BAND-150,brace_band,Brace band,,
+_TILES_ACROSS = 4
+_CATALOGUE = b"""code,item,description,shape,pieces_per_box,tolerance_percent
+BAR-R,bars,Round bar,round,,
+INS-PIN,insulator,Pin insulator,,6,
+BAND-150,brace_band,Brace band,,,
+CTN-20,carton,Carton of fittings,,,
+NUT-64,nut,Anchor nut,,,30
 """
 # It is wrong on purpose about A-01 and B-02, to give the stock-take something to find.
 _BOOK = b"""location,item,quantity,unit
 A-01,BAR-R,94,pcs
-A-02,INS-PIN,4,box
-A-03,BAND-150,12,pcs
-B-01,INS-PIN,18,pcs
+A-02,INS-PIN,2,box
+A-03,BAND-150,8,pcs
+B-01,INS-PIN,9,pcs
 B-02,BAND-150,30,pcs
-B-03,BAND-150,20,pcs
+B-03,BAND-150,10,pcs
+C-01,CTN-20,26,pcs
+C-02,NUT-64,80,pcs
 """
 
 
@@ -47,9 +51,9 @@ def start_stock_take(ledger: Ledger) -> None:
 def table(ledger: Ledger) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = []
     for line in stock_takes.report(ledger, _STOCK_TAKE).lines:
-        place, entry = places()[line.location], records.open_record(ledger, line.record).entry
-        truth = f"{place.count or ''} {place.item}".strip() + (", unlit" if place.ambient < 0.1 else "")
-        found = {"status": entry.status, "item": entry.item, "count": entry.count}
+        place, entry = DEMO_SHELVES[line.location], records.open_record(ledger, line.record).entry
+        truth = f"{place.count or ''} {place.item}".strip()
+        found = {"status": entry.status, "item": entry.item, "count": entry.count, "final": line.final}
         compared = {"book": f"{line.expected} {line.item}", "finding": line.finding}
         why = {"why": line.reasons[0].sentence if line.reasons else ""}
         rows.append({"location": line.location, "really holds": truth, **found, **compared, **why})
@@ -57,7 +61,7 @@ def table(ledger: Ledger) -> list[dict[str, Any]]:
 
 
 def save_overview(ledger: Ledger, out: Path) -> Path:
-    tiles = [_tile(ledger, stock.history(ledger, location, limit=1)[0]) for location in places()]
+    tiles = [_tile(ledger, stock.history(ledger, location, limit=1)[0]) for location in DEMO_SHELVES]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % _TILES_ACROSS)
     rows = [np.hstack(tiles[start : start + _TILES_ACROSS]) for start in range(0, len(tiles), _TILES_ACROSS)]
     path = out / "stock-take.jpg"
@@ -67,9 +71,18 @@ def save_overview(ledger: Ledger, out: Path) -> Path:
 
 def _tile(ledger: Ledger, entry: Entry) -> Color:
     stored = evidence.picture(ledger, entry.id, evidence.MOST_TELLING)
-    picture = resize(from_jpeg(stored), *_TILE) if stored else np.zeros((*_TILE[::-1], 3), np.uint8)
+    picture = _fitted(from_jpeg(stored)) if stored else np.zeros((*_TILE[::-1], 3), np.uint8)
     tile = cv2.copyMakeBorder(picture, 3, 36, 3, 3, cv2.BORDER_CONSTANT, value=(30, 30, 30))
     text = f"{entry.location}  {entry.status}  {'' if entry.is_empty else contents(entry)}".replace("_", " ")
     color = SUSPECT if entry.is_in_doubt else SURE
     cv2.putText(tile, text, (10, tile.shape[0] - 11), cv2.FONT_HERSHEY_SIMPLEX, 0.7, color, 1, cv2.LINE_AA)
+    return tile
+
+
+def _fitted(picture: Color) -> Color:
+    width, height = _TILE
+    small = rescale(picture, min(width / picture.shape[1], height / picture.shape[0]))[:height, :width]
+    tile = np.full((height, width, 3), 30, np.uint8)
+    left = (width - small.shape[1]) // 2
+    tile[: small.shape[0], left : left + small.shape[1]] = small
     return tile

@@ -24,7 +24,7 @@ _THUMBNAIL_WIDTH = 320
 def with_files(inspection: Inspection) -> tuple[Inspection, dict[str, bytes]]:
     """Colour and depth as files, and the inspection that names them. Marks are drawn on demand."""
     views, files = [], {}
-    for number, view in enumerate(inspection.views, 1):
+    for number, view in enumerate(inspection.every_view, 1):
         stem, frame = f"{number:02}_{view.camera}", view.pixels
         view = replace(view, picture=f"{stem}.jpg", marked=f"{stem}_marked.jpg")
         files[view.picture] = jpeg(frame.color)
@@ -32,13 +32,14 @@ def with_files(inspection: Inspection) -> tuple[Inspection, dict[str, bytes]]:
             view = replace(view, depth_picture=f"{stem}_depth.png")
             files[view.depth_picture] = png(frame.depth)
         views.append(view)
-    return replace(inspection, views=tuple(views)), files
+    top_view = views.pop() if inspection.top_view else None
+    return replace(inspection, views=tuple(views), top_view=top_view), files
 
 
 def available_names(connection: Connection, recorded: Inspection) -> list[str]:
     """The stored files, and the marked pictures that can be drawn from them."""
     stored = pictures.names(connection, recorded.id)
-    return sorted({*stored, *(view.marked for view in recorded.views if view.picture in stored)} - {""})
+    return sorted({*stored, *(view.marked for view in recorded.every_view if view.picture in stored)} - {""})
 
 
 def picture(ledger: Ledger, record_id: str, name: str, as_thumbnail: bool = False) -> bytes | None:
@@ -97,7 +98,7 @@ def _posed_views(recorded: Inspection) -> list[View]:
 def _file(connection: Connection, recorded: Inspection, name: str) -> bytes | None:
     if (stored := pictures.content(connection, recorded.id, name)) is not None:
         return stored
-    for view in recorded.views:
+    for view in recorded.every_view:
         if name == view.marked and (plain := pictures.content(connection, recorded.id, view.picture)):
             return jpeg(marked_picture(view, from_jpeg(plain)))
     return None

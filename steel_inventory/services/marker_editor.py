@@ -31,7 +31,7 @@ def marker_editor(file: RecordFile) -> MarkerEditor | None:
     shown_in = [
         each.view for each in (*file.observations, *file.as_recorded.observations) if each.view is not None
     ]
-    if not shown_in or (view := file.as_recorded.views[shown_in[0]]).picture not in file.pictures:
+    if not shown_in or (view := file.as_recorded.every_view[shown_in[0]]).picture not in file.pictures:
         return None
     confirmed = [
         EditableMarker(marker.x, marker.y, marker.size, marker.narrow, row, "sure", on=True)
@@ -61,6 +61,6 @@ def _as_the_counter_saw(view: View, observations: tuple[Observation, ...]) -> li
         return nearest.bundle if nearest else 0
 
     by_doubt = sorted(view.bars.bars, key=lambda bar: bar.score)
-    return [marker(bar, bar.bundle, kind_of(bar)) for bar in by_doubt] + [
-        marker(suspect, nearest_bundle(suspect), "suspect") for suspect in view.bars.suspects
-    ]
+    marks = [(bar.doubt, marker(bar, bar.bundle, kind_of(bar))) for bar in by_doubt]
+    marks += [(each.doubt, marker(each, nearest_bundle(each), "suspect")) for each in view.bars.suspects]
+    return [each for _, each in sorted(marks, key=lambda mark: -mark[0])]

@@ -14,12 +14,17 @@ from steel_inventory.domain.status import Status
 from steel_inventory.domain.view import View
 from steel_inventory.imaging.encoding import save_marked
 from steel_inventory.perception.bars.drawing import captioned, draw_marks
+from steel_inventory.perception.pieces.drawing import draw_pieces
 
 
 def report(inspection: Inspection, out: Path | None) -> dict[str, Any]:
     """Its row, after saving each view's marked picture under `out`, if given."""
     if out is not None:
-        inspection = replace(inspection, views=tuple(_saved(view, out) for view in inspection.views))
+        inspection = replace(
+            inspection,
+            views=tuple(_saved(view, out) for view in inspection.views),
+            top_view=inspection.top_view and _saved(inspection.top_view, out),
+        )
     row: dict[str, Any] = to_json(inspection)
     return row | {"message": row["reasons"][0]} if inspection.status is Status.ERROR else row
 
@@ -64,12 +69,14 @@ def most_telling_view(inspection: Inspection) -> View | None:
         return not view.is_accepted, id(view) in counted_in, evidence
 
     counted_in = {
-        id(inspection.views[each.view]) for each in inspection.observations if each.view is not None
+        id(inspection.every_view[each.view]) for each in inspection.observations if each.view is not None
     }
-    return max(inspection.views, key=tells, default=None)
+    return max(inspection.every_view, key=tells, default=None)
 
 
 def marked_picture(view: View, color: Color) -> Color:
+    if view.pieces is not None and view.grid is not None:
+        return draw_pieces(color, view.grid, view.pieces)
     if view.bars is not None and (view.bars.count or view.classification is None):
         return draw_marks(color, view.bars, view.area.region if view.area else None)
     if (answer := view.classification) is not None:

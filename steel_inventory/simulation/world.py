@@ -13,11 +13,11 @@ from steel_inventory.domain.lens import l515_lens
 from steel_inventory.rigs.setup.file import Rig
 from steel_inventory.simulation.arm_controller import ArmController
 from steel_inventory.simulation.belt import Belt
-from steel_inventory.simulation.pictures import exposed, measured, places, rendered
+from steel_inventory.simulation.pictures import exposed, measured
+from steel_inventory.simulation.scenery import GeneratedLoads, Scenery, StoredRenders
 
 RIG_FAULTS = ("arm_stalled", "emergency_stop", "joint_states_lost", "not_parked", "light_dead")
 CAMERA_FAULTS = ("unplugged", "no_depth", "frozen_depth", "smeared")  # written as FAULT:CAMERA
-_RENDERED_STOPS, _RENDERED_CAMERAS = 7, 4
 _BELT_LIGHT = (0.6, 1.0)
 
 
@@ -26,7 +26,8 @@ class World:
         self._rig = rig
         # One stream a camera, so that a run repeats whichever camera is asked first.
         self._noise = {camera.name: np.random.default_rng(index) for index, camera in enumerate(rig.cameras)}
-        self._place = next(iter(places().values()))
+        self._scenery: Scenery = GeneratedLoads(rig) if rig.location else StoredRenders(rig)
+        self._shows_the_belt = rig.kind == "gateway"
         self._level = 0.0
         self._steps_by_hand: dict[str, int] = {}
         self.faults: set[str] = set()
@@ -34,9 +35,10 @@ class World:
         self.belt = Belt()
 
     def go_to(self, location: str) -> None:
-        if location not in places():
-            raise InputError(f"the simulation has no location '{location}', only {', '.join(places())}")
-        self._place, self._steps_by_hand = places()[location], {}
+        """For a gateway with a location, that load is then held in the gate."""
+        self._scenery.go_to(location)
+        self._steps_by_hand = {}
+        self._shows_the_belt &= self._rig.location is None
 
     def set_faults(self, faults: Sequence[str]) -> None:
         known = [
@@ -63,12 +65,10 @@ class World:
         self._steps_by_hand[camera] = self._steps_by_hand.get(camera, 0) + 1
         if f"smeared:{camera}" in self.faults:
             color = cv2.GaussianBlur(color, (0, 0), 5)
-        ambient, strip = (
-            _BELT_LIGHT if self._rig.kind == "gateway" else (self._place.ambient, self._place.strip)
-        )
+        ambient, strip = _BELT_LIGHT if self._shows_the_belt else self._scenery.light
         return Frame(
             color=exposed(color, ambient + strip * self._level, self._noise[camera]),
-            depth=measured(depth, self._noise[camera]),
+            depth=depth,
             intrinsics=l515_lens(color.shape[1]),
             stamp_ns=time.time_ns(),
             frame_id=f"{camera}_color_optical_frame",
@@ -76,24 +76,24 @@ class World:
         )
 
     def peek(self, camera: str) -> Depth:
-        return measured(self._in_front_of(camera)[1][::3, ::3], self._noise[camera])
+        return self._in_front_of(camera, step=3)[1]
 
-    def _in_front_of(self, name: str) -> tuple[Color, Depth]:
+    def _in_front_of(self, name: str, step: int = 1) -> tuple[Color, Depth]:
+        """With every `step`th pixel of depth."""
         if f"unplugged:{name}" in self.faults:
             raise DeviceError("the simulated camera is unplugged")
         if f"frozen_depth:{name}" in self.faults:
             raise DeviceError("the simulated camera's depth is frozen")  # as the L515's driver reports it
-        color, depth = (
-            self.belt.view() if self._rig.kind == "gateway" else rendered(self._place.scene, self._view(name))
-        )
+        if self._shows_the_belt:
+            color, depth = self.belt.view()
+            depth = measured(depth[::step, ::step], self._noise[name])
+        else:
+            color, depth = self._scenery.view(name, self._slide_m(name), self._noise[name])
+            depth = depth[::step, ::step]
         return color, np.zeros_like(depth) if f"no_depth:{name}" in self.faults else depth
 
-    def _view(self, name: str) -> str:
-        down = [camera.name for camera in self._rig.cameras if camera.looks == "down"]
-        if name not in down:
-            return "forward"
+    def _slide_m(self, camera: str) -> float:
         if self._rig.kind == "agv":
-            stop = int(np.abs(np.array(self._rig.arm.stops_m) - self.arm.position).argmin())
-        else:
-            stop = self._steps_by_hand.get(name, 0)  # nobody moves a simulated frame, so each picture does
-        return f"down{down.index(name) % _RENDERED_CAMERAS}_stop{stop % _RENDERED_STOPS}"
+            return self.arm.position
+        stops_m = self._rig.stops_m  # nobody moves a simulated frame, so each picture does
+        return stops_m[self._steps_by_hand.get(camera, 0) % len(stops_m)]

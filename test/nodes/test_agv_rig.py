@@ -5,15 +5,14 @@ import pytest
 from action_msgs.msg import GoalStatus
 from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import JointState
+from visualization_msgs.msg import MarkerArray
 
 from steel_inventory.msg import Stowed
 from steel_inventory.rigs.setup.graph import rig_nodes
-from steel_inventory.simulation.pictures import places
+from steel_inventory.simulation.shelves import DEMO_SHELVES
 from support.fleet import Fleet, Recorder, readiness, simulate
-from support.ros import ROOT
+from support.simulated import SIM_AGV
 from support.station import stored
-
-SIM_AGV = ROOT / "config/sim_agv.yaml"
 
 
 def summary(rows):
@@ -22,28 +21,31 @@ def summary(rows):
     ]
 
 
-def test_a_stock_take_matches_the_truth_and_its_bag_replays_to_the_same_inspections(ros, cli, tmp_path):
-    recorder = Recorder(ros, SIM_AGV)
-    ros.nodes.start(rig_nodes(SIM_AGV, data_folder=tmp_path))
+def test_a_stock_take_matches_the_truth_and_its_bag_replays_to_the_same_inspections(
+    ros, cli, taught_folder, tmp_path
+):
+    rig_file = tmp_path / "rig.yaml"
+    rig_file.write_text(f"{SIM_AGV.read_text()}\ndata_folder: {taught_folder}\n")
+    recorder, markers = Recorder(ros, rig_file), ros.collect(MarkerArray, "pieces/markers")
+    ros.nodes.start(rig_nodes(rig_file))
     fleet = Fleet(ros)
-    results = {location: fleet.sweep(location) for location in places()}
+    results = {location: fleet.sweep(location) for location in ("A-01", "A-02", "B-03")}
 
-    statuses = ["counted", "identified", "identified", "identified", "empty", "manual_check"]
-    assert [result.status for result in results.values()] == statuses
-    for location, result in list(results.items())[:-1]:
-        truth = places()[location]
-        assert (result.item, result.count) == (truth.item, -1 if truth.count is None else truth.count)
-        assert [finding.verdict.accepted for finding in result.findings] == [True] * 29
-    assert "empty" in {finding.classification.item for finding in results["A-03"].findings}
-    assert (results["B-03"].count, "too dark" in results["B-03"].reasons[0]) == (-1, True)
-    assert [row["id"] for row in stored(tmp_path)] == [result.id for result in results.values()]
+    assert [result.status for result in results.values()] == ["counted", "counted", "manual_check"]
+    for location in ("A-01", "A-02"):
+        result, truth = results[location], DEMO_SHELVES[location]
+        assert (result.item, result.count) == (truth.item, truth.count)
+        assert [(each.verdict.accepted, len(each.pose)) for each in result.findings] == [(True, 16)] * 30
+    assert (results["B-03"].count, results["B-03"].reason_codes[0]) == (-1, "view_rejected")
+    assert [row["id"] for row in stored(taught_folder)] == [result.id for result in results.values()]
+    pieces = ros.wait_for(lambda: markers[1:], "the markers")[0].markers[0]
+    assert (pieces.header.frame_id, len(pieces.points)) == ("location", 12)
 
     ros.wait_for(
-        lambda: (recorder.count("records"), recorder.count("image_raw")) == (6, 2 * 5 * 29), "the recording"
+        lambda: (recorder.count("records"), recorder.count("image_raw")) == (3, 2 * 2 * 30), "the recording"
     )
-    assert summary(cli("replay", recorder.write(tmp_path / "bag"), "--json").rows) == summary(
-        stored(tmp_path)
-    )
+    replayed = cli("replay", recorder.write(tmp_path / "bag"), "--rig", rig_file, "--json").rows
+    assert summary(replayed) == summary(stored(taught_folder))
     partial = recorder.write(tmp_path / "partial", keep=lambda topic: "down_" not in topic)
     assert {row["status"] for row in cli("replay", partial, "--json").rows} == {"manual_check"}
 
@@ -145,4 +147,9 @@ def test_the_demo_ends_with_a_table_and_pictures(ros, tmp_path):
     rows = {line.split()[0]: line for line in demo.stdout.splitlines() if line}
     assert rows["A-01"].split()[1:6] == ["92", "bars", "counted", "bars", "92"]
     assert "manual_check" in rows["B-03"]
+    for location in ("A-02", "A-03", "B-01", "C-01", "C-02"):
+        _, truth, item, status, found, count = rows[location].split()[:6]
+        assert (found, status in ("counted", "estimated")) == (item, True)
+        assert int(count) == pytest.approx(int(truth), rel=0.25 if location == "C-02" else 0)
+    assert rows["B-02"].split()[1:5] == ["empty", "empty", "empty", "0"]
     assert len(list(tmp_path.glob("*/stock-take.jpg"))) == 1

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.domain.reasons.base import sentences
@@ -176,17 +177,20 @@ def test_a_moment_of_not_parked_is_remembered(run, slide):
     assert (result.status, slide.commands) == ("manual_check", [0.3, 0])
 
 
-@pytest.mark.parametrize(("counts", "status"), [([50, 50], "counted"), ([50, 49], "review")])
-def test_repeated_pictures_must_give_the_same_count(slide, tmp_path, counts, status):
-    models, answers = Models("bars"), iter(counts)
-    models.count = lambda frame, area: counted(next(answers))
-    rig = replace(station(tmp_path, models), counting_frames=2)
-    inspection = sweep(rig, slide.arm, PLAN, Inspection(Kind.SWEEP, "A-1"), lambda: None)
-    assert (inspection.status, inspection.count, len(inspection.views)) == (
-        status,
-        50,
-        4,
+@pytest.mark.parametrize(("from_one_stop", "nearest_m"), [(False, 0.2), (True, 0.5)])
+def test_the_bars_get_a_second_look_and_one_that_shows_none_is_a_doubt(
+    slide, tmp_path, from_one_stop, nearest_m
+):
+    models, answers, windows = Models("bars"), iter([50, None]), []
+    models.count = lambda frame, area: (windows.append(area.depth_window_m), counted(next(answers)))[1]
+    areas = {"front": CountingArea(depth_window_m=(0.5, 1.5))}
+    rig = replace(
+        station(tmp_path, models), counting_frames=2, counts_from_one_stop=from_one_stop, counting_areas=areas
     )
+    inspection = sweep(rig, slide.arm, PLAN, Inspection(Kind.SWEEP, "A-1"), lambda: None)
+    assert (inspection.status, inspection.count, len(inspection.views)) == ("review", 50, 5)
+    assert inspection.reasons[-1].cause is RigReason.LOOKS_DIFFER
+    assert [near for near, _ in windows] == pytest.approx([0.5, nearest_m])
 
 
 def test_old_pictures_on_a_live_rig_are_taken_for_a_bag(slide, tmp_path):

@@ -39,7 +39,7 @@ def station(folder, models, names=("front", "down"), grey=lambda level: 130):
         light=strip,
         limits=GateLimits(),
         capture=CaptureSettings(),
-        inspector=Inspector(models, models),
+        inspector=Inspector(models, models, loads=None),
         store=store(folder),
         counting_areas={"front": CountingArea(region=(0, 0, 100, 100))},
     )

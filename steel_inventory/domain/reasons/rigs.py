@@ -32,8 +32,9 @@ class RigReason(Cause):
     BARS_NOT_RECOGNISED = "ends were counted, but the classifier does not take them for bars"
     BARS_IN_EMPTY_PLACE = "ends were counted, but the classifier sees an empty place"
     EMPTY_IN_POOR_PICTURE = "it looks empty, but the picture is poor"
+    NOT_SURELY_EMPTY = "it looks empty, but a part of the location could not be measured"
     NO_SECOND_PICTURE = "no further picture could be taken to confirm the count"
-    COUNTS_DIFFER = "repeated pictures gave {counts}"
+    LOOKS_DIFFER = "the looks do not seem to show one bundle; they gave {counts}"
     OLD_PICTURES = (
         "the pictures are older than the inspection: a bag is playing, or a camera's clock is wrong"
     )

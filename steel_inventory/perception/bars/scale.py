@@ -104,7 +104,9 @@ def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells
 
 def _split_at(border_px: float, finer: EndCells, coarser: EndCells) -> EndCells:
     """An end of about this width may be measured on either side of it, so the two ranges overlap."""
-    return finer.where(finer.widths < border_px * 1.35).joined(coarser.where(coarser.widths > border_px / 1.1))
+    return finer.where(finer.widths < border_px * 1.35).joined(
+        coarser.where(coarser.widths > border_px / 1.1)
+    )
 
 
 def _end_cells(detector: Detector, copy: Color, region: Region) -> EndCells:

@@ -18,7 +18,7 @@ from steel_inventory.rigs.arm import ArmSettings
 from steel_inventory.rigs.capture import CaptureSettings
 from steel_inventory.rigs.gateway import GatewaySettings
 from steel_inventory.rigs.setup.cameras import CameraSettings
-from steel_inventory.rigs.setup.geometry import Axis, LocationBox
+from steel_inventory.rigs.setup.geometry import Axis, LocationBox, Placement
 from steel_inventory.rigs.setup.light import LightSettings
 from steel_inventory.rigs.setup.models import ClassifierSettings, CounterSettings
 from steel_inventory.rigs.setup.reading import RigName, read_values
@@ -38,7 +38,8 @@ def _a_url_without_password(url: str) -> str:
 
 class Counting(CountingArea):
     camera: str
-    frames: int = Field(default=2, ge=1, le=10)  # that must give the same count
+    frames: int = Field(default=2, ge=1, le=10)  # looks at the bars, which are counted together
+    from_one_stop: bool = False  # instead of one look a stop
 
 
 class ManualSettings(StrictModel):
@@ -59,6 +60,7 @@ class Rig(StrictModel):
     capture: CaptureSettings = CaptureSettings()
     counting: Counting | None = None
     classifier: ClassifierSettings = ClassifierSettings()
+    learns_from_people: bool = True  # counts that they confirm on sweeps become references
     counter: CounterSettings = CounterSettings()
     arm: ArmSettings = ArmSettings()
     gateway: GatewaySettings = GatewaySettings()
@@ -82,9 +84,23 @@ class Rig(StrictModel):
         return folder / ("simulated_rigs" if self.is_simulated else "rigs") / self.name
 
     @property
+    def own_classifier(self) -> ClassifierSettings:
+        """What a rig is taught of the generated warehouse stays apart from the site's real items."""
+        if self.is_simulated and self.location and not self.classifier.site:
+            return self.classifier.model_copy(update={"site": self.own_folder / "classifier"})
+        return self.classifier
+
+    @property
+    def stops_m(self) -> tuple[float, ...]:
+        """How far along its axis the head is at each stop."""
+        if self.kind == "manual_rig":
+            return tuple(stop * self.manual_rig.step_m for stop in range(self.manual_rig.stops))
+        return self.arm.stops_m if self.kind == "agv" else (0.0,)
+
+    @property
     def plan(self) -> list[list[str]]:
         """The cameras of each stop. Front cameras look once, from the first."""
-        stops = len(self.arm.stops_m) if self.kind == "agv" else self.manual_rig.stops
+        stops = len(self.stops_m)
         return [[c.name for c in self.cameras if c.looks == "down" or stop == 0] for stop in range(stops)]
 
     def camera_pose(self, name: str, slide_m: float) -> Array | None:
@@ -92,9 +108,16 @@ class Rig(StrictModel):
         mount = next(camera.mount for camera in self.cameras if camera.name == name)
         if mount is None or self.location is None:
             return None
-        axis = self.arm.axis if self.kind == "agv" else self.manual_rig.axis
-        head = pose_from([slide_m * part for part in axis])
-        return self.location.from_base(head @ mount.pose @ OPTICAL_IN_BODY)
+        return self.location.from_base(pose_from(self._slid_by(slide_m)) @ mount.pose @ OPTICAL_IN_BODY)
+
+    def camera_step(self, name: str, slide_m: float) -> Array:
+        """How a camera moves, in its own optical frame, when the head slides this far."""
+        mount = next(camera.mount for camera in self.cameras if camera.name == name) or Placement()
+        step: Array = (mount.pose @ OPTICAL_IN_BODY)[:3, :3].T @ self._slid_by(slide_m)
+        return step
+
+    def _slid_by(self, slide_m: float) -> list[float]:
+        return [slide_m * part for part in (self.arm.axis if self.kind == "agv" else self.manual_rig.axis)]
 
     @model_validator(mode="after")
     def _fits_together(self) -> "Rig":

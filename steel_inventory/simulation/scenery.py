@@ -1,0 +1,87 @@
+"""What a simulated rig's cameras have in front of them."""
+
+from typing import Protocol
+
+import numpy as np
+
+from steel_inventory.domain.arrays import Array, Color, Depth
+from steel_inventory.domain.classification import BARS
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.lens import l515_lens
+from steel_inventory.domain.poses import pose_from
+from steel_inventory.rigs.setup.file import Rig
+from steel_inventory.simulation.pictures import measured, places, rendered
+
+_RENDERED_STOPS, _RENDERED_CAMERAS = 7, 4
+_DOWN_SIZE, _FRONT_SIZE = (480, 270), (960, 540)
+_MOUNT_ERROR_M, _MOUNT_ERROR_RAD = 0.0015, 0.0015
+
+
+class Scenery(Protocol):
+    light: tuple[float, float]  # the ambient light, and what the strip adds at full level
+
+    def go_to(self, location: str) -> None: ...
+
+    def view(self, camera: str, slide_m: float, random: np.random.Generator) -> tuple[Color, Depth]:
+        """Colour before exposure, and depth as the sensor measures it."""
+
+
+class GeneratedLoads:
+    """Any load, drawn from where each camera truly is, which is a little off from what the rig file says."""
+
+    def __init__(self, rig: Rig) -> None:
+        try:
+            from steel_inventory.simulation import shelves
+        except ImportError as error:
+            raise InputError(
+                f"a simulated rig with a location needs pip install '.[simulation]' ({error})"
+            ) from error
+        self._rig, self._shelves = rig, shelves
+        random = np.random.default_rng(0)
+        self._mount_errors = {camera.name: _small_error(random) for camera in rig.cameras}
+        self.go_to(next(iter(shelves.DEMO_SHELVES)))
+
+    def go_to(self, location: str) -> None:
+        self._shelf = self._shelves.shelf_at(location)
+        self._scene = self._shelves.scene_of(self._shelf)
+        self.light = self._shelf.ambient, self._shelf.strip
+
+    def view(self, camera: str, slide_m: float, random: np.random.Generator) -> tuple[Color, Depth]:
+        from steel_inventory.simulation.loads.camera import render, sensed_depth
+
+        looks_front = any(each.name == camera and each.looks == "front" for each in self._rig.cameras)
+        if looks_front and self._shelf.item == BARS:
+            color, depth = rendered("bars", "forward")  # sheared ends need Blender
+            return color, measured(depth, random)
+        believed = self._rig.camera_pose(camera, slide_m)
+        assert believed is not None
+        width, height = _FRONT_SIZE if looks_front else _DOWN_SIZE
+        drawn = render(self._scene, believed @ self._mount_errors[camera], l515_lens(width), width, height)
+        return drawn.color, sensed_depth(drawn, random)
+
+
+class StoredRenders:
+    """Blender's pictures of a few places, for a rig that does not know where its cameras are."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._down = [camera.name for camera in rig.cameras if camera.looks == "down"]
+        self._stops_m = np.array(rig.stops_m)
+        self.go_to(next(iter(places())))
+
+    def go_to(self, location: str) -> None:
+        if location not in places():
+            raise InputError(f"the simulation has no location '{location}', only {', '.join(places())}")
+        self._place = places()[location]
+        self.light = self._place.ambient, self._place.strip
+
+    def view(self, camera: str, slide_m: float, random: np.random.Generator) -> tuple[Color, Depth]:
+        name = "forward"
+        if camera in self._down:
+            stop = int(np.abs(self._stops_m - slide_m).argmin())
+            name = f"down{self._down.index(camera) % _RENDERED_CAMERAS}_stop{stop % _RENDERED_STOPS}"
+        color, depth = rendered(self._place.scene, name)
+        return color, measured(depth, random)
+
+
+def _small_error(random: np.random.Generator) -> Array:
+    return pose_from(tuple(random.normal(0, _MOUNT_ERROR_M, 3)), tuple(random.normal(0, _MOUNT_ERROR_RAD, 3)))
