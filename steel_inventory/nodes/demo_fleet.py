@@ -11,7 +11,7 @@ from rclpy.signals import SignalHandlerOptions
 from steel_inventory.action import Sweep
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.progress import progress
-from steel_inventory.msg import Stowed
+from steel_inventory.msg import Outcome, Stowed
 from steel_inventory.nodes.processes import NodeProcesses
 from steel_inventory.simulation.shelves import DEMO_SHELVES
 from steel_inventory.srv import Simulate
@@ -43,7 +43,9 @@ def take_stock(nodes: NodeProcesses) -> None:
     for location in progress(DEMO_SHELVES, "location", title="Sweeping"):
         heartbeats.clear()
         wait_for(lambda: heartbeats and heartbeats[-1], "stowed heartbeat")
-        result_of(drive.call_async(Simulate.Request(location=location)), "answer from the simulator")
+        parked = result_of(drive.call_async(Simulate.Request(location=location)), "answer from the simulator")
+        if parked.outcome.code != Outcome.OK:
+            raise DeviceError(parked.outcome.message)
         goal = result_of(sweeps.send_goal_async(Sweep.Goal(location=location)), "answer to the goal")
         result_of(goal.get_result_async(), "inspection")
     sweeps.destroy()

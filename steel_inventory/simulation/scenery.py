@@ -42,9 +42,9 @@ class GeneratedLoads:
         self.go_to(next(iter(shelves.DEMO_SHELVES)))
 
     def go_to(self, location: str) -> None:
-        self._shelf = self._shelves.shelf_at(location)
-        self._scene = self._shelves.scene_of(self._shelf)
-        self.light = self._shelf.ambient, self._shelf.strip
+        shelf = self._shelves.shelf_at(location)
+        self._scene, self._shelf = self._shelves.scene_of(shelf), shelf
+        self.light = shelf.ambient, shelf.strip
 
     def view(self, camera: str, slide_m: float, random: np.random.Generator) -> tuple[Color, Depth]:
         from steel_inventory.simulation.loads.camera import render, sensed_depth

@@ -39,9 +39,9 @@ class Shelf:
 
 
 ITEMS = {
-    "insulator": Item("insulator", 0.22, Finish((0.16, 0.24, 0.45), shine=0.15), "layer", range(3, 13)),
-    "brace_band": Item("brace_band", 0.22, Finish((0.72, 0.7, 0.66), shine=0.2), "layer", range(3, 13)),
-    "carton": Item("carton", 0.28, Finish((0.5, 0.66, 0.78)), "stack", range(12, 31), taught_with=2),
+    "insulator": Item("insulator", 0.22, Finish((0.16, 0.24, 0.45), shine=0.15), "layer", range(3, 11)),
+    "brace_band": Item("brace_band", 0.22, Finish((0.72, 0.7, 0.66), shine=0.2), "layer", range(3, 11)),
+    "carton": Item("carton", 0.22, Finish((0.5, 0.66, 0.78)), "stack", range(12, 31), taught_with=2),
     "nut": Item("nut", 0.1, Finish((0.62, 0.36, 0.16)), "heap", range(40, 101)),
 }
 DEMO_SHELVES = {
