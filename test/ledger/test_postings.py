@@ -4,9 +4,10 @@ import pytest
 from openpyxl import load_workbook
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.roles import OWNER, Actor, Role
 from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.storage.database import Ledger
-from steel_inventory.services import books, postings, stock_takes
+from steel_inventory.services import accounts, books, postings, stock_takes
 from support.warehouse import CLERK, CONTROLLER, Warehouse, hour
 
 CATALOGUE = """code,item,shape,kg_per_piece,pieces_per_box,tolerance_percent
@@ -21,6 +22,18 @@ SAP = """Werk;LGORT;Lagerplatz;Material;Kurztext;Bestand;BME
 1000;02;Süd;S20;Vierkant;205;KG
 1000;02;D;BAND;Band;7;ST
 1000;02;E;R12;Betonstahl;10;ST
+"""
+FILL_FORMAT_1 = r"""
+import sys
+from steel_inventory.ledger import users
+from steel_inventory.ledger.books import BookOptions, import_book
+from steel_inventory.ledger.catalogue import import_catalogue
+from steel_inventory.ledger.database import Ledger
+ledger = Ledger(sys.argv[1])
+import_catalogue(ledger, sys.argv[2].encode(), "clerk")
+book = b"location,item,quantity,unit\nA,R12,533,KG\nB,0042,4,"
+import_book(ledger, book, "book.csv", "clerk", int(sys.argv[3]), BookOptions())
+users.set_password(ledger, "clerk", "long enough")
 """
 
 
@@ -151,3 +164,10 @@ def test_a_file_is_written_whole_or_not_at_all(site, cli, tmp_path, monkeypatch)
     assert [cli(*command).status for command in commands] == [0, 0]
     assert "exists" in cli(*commands[0]).err
     assert "-0.01066 TO" in (folder / "report.html").read_text()
+
+
+def test_a_ledger_of_the_last_release_posts_in_its_books_units_and_its_accounts_are_admins(release, tmp_path):
+    release.run("-c", FILL_FORMAT_1, tmp_path / "old.db", CATALOGUE, hour(0))
+    site = Warehouse(Ledger(tmp_path / "old.db"), catalogue=None)
+    assert as_csv(signed(site, ("A", "R12", 98), ("B", "0042", 5)))[1:] == ["A,R12,-10.66,kg", "B,0042,1,pcs"]
+    assert accounts.everyone(site.ledger, OWNER) == [Actor("clerk", Role.ADMIN)]

@@ -11,7 +11,7 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.values import name_of
 from steel_inventory.ledger.catalogue import Article
 from steel_inventory.ledger.importing import headers
-from steel_inventory.ledger.importing.columns import Columns
+from steel_inventory.ledger.importing.columns import settled_by_headers
 from steel_inventory.ledger.importing.mapping import KeptMapping, Remarks
 from steel_inventory.ledger.importing.measures import Measures
 from steel_inventory.ledger.importing.sheets import Row, open_file
@@ -46,18 +46,13 @@ def read_catalogue(
     file = open_file(content, headers.CATALOGUE, dict(answers), kept)
     articles: dict[str, Article] = {}
     owners: dict[str, str] = {}
-    for table in file.tables:
-        columns = Columns(file, table, headers.CATALOGUE)
-        columns.choose_by_headers()
-        if not columns.is_settled:
-            continue
+    for columns in settled_by_headers(file, headers.CATALOGUE):
         measures = Measures(columns, _UNITS)
         measures.leave_out_those_without_a_unit(("size_mm", "length_m", "kg_per_piece"))
-        if unused := [column for column in columns.free if table.cells(column)]:
-            file.remarks.notes.append(f"not read: {columns.quoted(unused)}")
+        columns.note_those_not_read()
         texts = [columns.chosen[role] for role in _TEXTS if role in columns.chosen]
-        file.check_encoding(cell for column in texts for cell in table.cells(column))
-        for row in table.rows:
+        file.check_encoding(cell for column in texts for cell in columns.table.cells(column))
+        for row in columns.table.rows:
             if is_only_a_total(f"{row[columns.chosen['code']] or row[0]} {row[columns.chosen['item']]}"):
                 file.skip(row, "a total")
                 continue

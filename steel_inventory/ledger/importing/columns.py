@@ -1,6 +1,6 @@
 """Which column has which role: by a person's answer, or else by its header."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.ledger.importing.headers import Layout, split_unit
@@ -63,10 +63,9 @@ class Columns:
         elif role in self._layout.required:
             self.ask(role, f"no header is known as the {role}")
 
-    def choose_by_headers(self) -> None:
-        self.follow_answers(list(self._layout.ranks))
-        for role in filter(self.is_open, self._layout.ranks):
-            self.choose(role, self.best(role))
+    def note_those_not_read(self) -> None:
+        if unread := [column for column in self.free if self.table.cells(column)]:
+            self.file.remarks.notes.append(f"not read: {self.quoted(unread)}")
 
     def ask(self, role: str, text: str, other_choices: Sequence[str] = ()) -> None:
         self.is_settled = False
@@ -94,3 +93,14 @@ class Columns:
     def labels(self) -> dict[str, str]:
         roles = [role for role in self._layout.ranks if role in self.chosen]
         return {role: self.table.labels[self.chosen[role]] for role in roles}
+
+
+def settled_by_headers(file: OpenedFile, layout: Layout) -> Iterator[Columns]:
+    """The columns of each table about which no question is left."""
+    for table in file.tables:
+        columns = Columns(file, table, layout)
+        columns.follow_answers(list(layout.ranks))
+        for role in filter(columns.is_open, layout.ranks):
+            columns.choose(role, columns.best(role))
+        if columns.is_settled:
+            yield columns

@@ -7,7 +7,7 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.locations import Location
 from steel_inventory.domain.values import name_of
 from steel_inventory.ledger.importing import headers
-from steel_inventory.ledger.importing.columns import Columns
+from steel_inventory.ledger.importing.columns import settled_by_headers
 from steel_inventory.ledger.importing.mapping import KeptMapping, Remarks
 from steel_inventory.ledger.importing.measures import Measures
 from steel_inventory.ledger.importing.sheets import Row, open_file
@@ -29,16 +29,13 @@ def read_locations(
     file = open_file(content, headers.LOCATION_LIST, dict(answers), kept)
     locations: dict[str, Location] = {}
     owners: dict[str, str] = {}
-    for table in file.tables:
-        columns = Columns(file, table, headers.LOCATION_LIST)
-        columns.choose_by_headers()
-        if not columns.is_settled:
-            continue
+    for columns in settled_by_headers(file, headers.LOCATION_LIST):
         measures = Measures(columns, _UNITS)
-        if unused := [column for column in columns.free if table.cells(column)]:
-            file.remarks.notes.append(f"not read: {columns.quoted(unused)}")
-        file.check_encoding(cell for column in columns.chosen.values() for cell in table.cells(column))
-        for row in table.rows:
+        columns.note_those_not_read()
+        file.check_encoding(
+            cell for column in columns.chosen.values() for cell in columns.table.cells(column)
+        )
+        for row in columns.table.rows:
             if is_only_a_total(str(row[columns.chosen["location"]])):
                 file.skip(row, "a total")
                 continue
