@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
 from steel_inventory.cli.stock_records import record_row
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.files import write_new
 from steel_inventory.domain.reasons.codes import as_lists
 from steel_inventory.domain.record_json import to_json
 from steel_inventory.ledger.reconciliation import exports
@@ -175,8 +176,7 @@ def export(file: Path, /, *, take: Take = None, ledger: LedgerPlace = None, as_j
     if (ending := file.suffix.lower()[1:]) not in ("csv", "xlsx"):
         raise InputError(f"{file}: the name must end in .csv or .xlsx")
     stock_take, content = stock_takes.export(opened := Ledger(ledger, create=False), take, ending)
-    with file.open("xb") as written:
-        written.write(content)
+    write_new(file, content)
     state = f"signed by {stock_take.signed_by}" if stock_take.signed_by else "not signed"
     tell(f"{file}: {stock_take.title(clock_of(opened))}, {state}")
 

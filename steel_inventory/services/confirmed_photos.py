@@ -33,7 +33,7 @@ def coco_files(ledger: Ledger) -> Iterator[tuple[str, bytes]]:
             if not (bundles := _marked_bundles(connection, entry)):
                 continue
             recorded = entries.as_recorded(connection, entry.id)
-            view = recorded.views[bundles[0].view or 0]
+            view = recorded.every_view[bundles[0].view or 0]
             if recorded.kind is Kind.PHOTO and len(recorded.views) > 1:
                 continue  # some of its markers stand for bars that only another of its photos shows
             if not (view.bars and (stored := pictures.content(connection, entry.id, view.picture))):

@@ -62,7 +62,7 @@ def show(record_id: str) -> Any:
         is_bars=bool(editor and editor.view.bars) or any(each.item == BARS for each in file.observations),
         shape=next((each.shape for each in file.observations if each.shape), None),
         shapes=SHAPES,
-        views=[view for view in first.views if view.marked in file.pictures],
+        views=[view for view in first.every_view if view.marked in file.pictures],
         main_view=most_telling_view(first) if file.pictures else None,
         articles=books.articles(ledger()),
         locations=records.known_locations(ledger(), file.entry.stamp_ns),

@@ -9,7 +9,7 @@ const rowsOf = (form) => form.querySelector(".rows");
 
 function fieldsOf(form) {
   const seen = {};
-  const fields = [...form.querySelectorAll("input, select, textarea")].filter((field) => !NOT_KEPT.includes(field.name));
+  const fields = [...form.querySelectorAll("input:not([type=file]), select, textarea")].filter((field) => !NOT_KEPT.includes(field.name));
   return fields.map((field) => {
     const name = field.name || field.id;
     seen[name] = (seen[name] ?? 0) + 1;
