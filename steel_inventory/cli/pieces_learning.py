@@ -16,7 +16,7 @@ def train(
     *,
     out: ModelOut,
     shapes: Annotated[int, Parameter(validator=validators.Number(gte=2, lte=FIRST_SEED))] = 2400,
-    steps: Annotated[int, Parameter(validator=validators.Number(gte=50))] = 20_000,
+    steps: Annotated[int, Parameter(validator=validators.Number(gte=3))] = 20_000,
 ) -> None:
     """Train the counter of pieces on generated loads. A run that is stopped starts again from nothing.
 

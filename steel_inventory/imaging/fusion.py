@@ -28,6 +28,7 @@ _NOTHING = -(2**15)
 _VOTE_QUANTILE = 0.6
 _SAME_SURFACE_M = 0.012
 _FILL_STEPS = 12
+_STEEPEST_SLOPE, _NOISE_MM = 3.0, 3
 _MAX_SHIFT = 2  # cells
 _KEPT_EDGE_SHARE = 0.62
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -80,13 +81,23 @@ def _despeckled(frame: Frame) -> Frame:
     return replace(frame, depth=np.where(smooth > 0, smooth, frame.depth))
 
 
+def _is_solid(frame: Frame) -> Array:
+    """False in holes, and in the veil of false points that a sensor hangs from an edge to what is behind."""
+    assert frame.depth is not None and frame.intrinsics is not None
+    depth = frame.depth
+    # One less wraps a hole's 0 round to the greatest value, so that holes are never the nearest.
+    nearest, farthest = cv2.erode(depth - np.uint16(1), _NEIGHBOURS), cv2.dilate(depth, _NEIGHBOURS)
+    least_step_mm = cv2.min(cv2.subtract(depth, nearest), cv2.subtract(farthest, depth))
+    is_veil = least_step_mm > depth * np.float32(_STEEPEST_SLOPE / frame.intrinsics.fx) + _NOISE_MM
+    return np.asarray((depth > 0) & ~is_veil)
+
+
 def _draw_from_above(frame: Frame, grid: Grid, ceiling_m: float, level: Array) -> Color:
     """Write the view's highest point in each cell into `level`, and give those points' colours."""
-    assert frame.depth is not None
     x_m, y_m, z_m = points_of(frame)
     columns, rows = (np.rint(each).astype(np.int32) for each in grid.to_pixels(x_m, y_m))
     in_grid = (columns >= 0) & (columns < grid.columns) & (rows >= 0) & (rows < grid.rows)
-    pixels = np.flatnonzero(in_grid & (frame.depth > 0) & (z_m > -_BELOW_SHELF_M) & (z_m < ceiling_m))
+    pixels = np.flatnonzero(in_grid & _is_solid(frame) & (z_m > -_BELOW_SHELF_M) & (z_m < ceiling_m))
     cells = (rows * grid.columns + columns).ravel()[pixels].astype(np.intp)
     heights = (z_m.ravel()[pixels] * _UNITS_PER_M).astype(np.int16)
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array
@@ -88,8 +89,13 @@ def separate(surface: Surface) -> Load:
         beside = opened((surface.z_m > 0.03) & surface.measured & ~grown(area | mask, 3), 3)
         strays = _mostly_within(without_specks(beside, smallest), shrunk(surface.in_location, 1), share=0.95)
     holes = ~surface.measured & (crate.inside if crate else area)
+    if not crate:  # a pallet that is only half in view looks like a smaller one
+        holes |= surface.out_of_view & surface.in_location
     unseen = opened(holes, grid.cells(_WIDEST_HARMLESS_HOLE_M)) | opened(surface.no_return & area & ~mask, 5)
-    return Load(surface, np.where(mask, heights_m, np.float32(0)), floor_m, unseen, strays, pallet, crate)
+    heights_m = np.where(mask, heights_m, np.float32(0))
+    if crate:  # the walls come out a cell too thick, which would cost a small crate 4 % of its load
+        heights_m = np.where(crate.walls & ~mask, cv2.dilate(heights_m, np.ones((3, 3), np.uint8)), heights_m)
+    return Load(surface, heights_m, floor_m, unseen, strays, pallet, crate)
 
 
 def _mostly_within(mask: Array, area: Array, share: float = 0.5) -> Array:

@@ -120,8 +120,8 @@ def find_crate(surface: Surface, heights_m: Array, area: Array, flat: Array) -> 
         at_rim = area & (np.abs(heights_m - rim_m) < 1.5 * _LEVEL_M)
         # Pieces may lie across the rim and break it up.
         joined = regions(grown(at_rim, 1) | (area & (heights_m > rim_m)), at_most=1)[0]
-        outline = Rectangle.around(at_rim & joined) if (at_rim & joined).any() else None
-        if outline is None or outline.width * grid.cell_m < _MIN_CRATE_SIDE_M:
+        outline = _rim_outline(at_rim & joined) if (at_rim & joined).any() else None
+        if outline is None or min(outline.length, outline.width) * grid.cell_m < _MIN_CRATE_SIDE_M:
             continue
         inset = outline.inset(grid.shape)
         wall = _wall_thickness(
@@ -138,6 +138,29 @@ def find_crate(surface: Surface, heights_m: Array, area: Array, flat: Array) -> 
                 walls, inside, rim_m, _floor_m(heights_m, shrunk(inside, 2) & surface.measured, flat)
             )
     return None
+
+
+def _rim_outline(at_rim: Array) -> Rectangle:
+    """The outermost long straight sides, so that a handle or a piece beyond them does not count."""
+    points = np.argwhere(at_rim)[:, ::-1]
+    points = points[:: 1 + len(points) // 6000]
+
+    def profiles(angle: float) -> list[tuple[float, Array]]:
+        along_each_axis = points @ np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+        return [(each.min(), np.bincount((each - each.min()).astype(np.intp))) for each in along_each_axis.T]
+
+    angles = Rectangle.around(at_rim).angle + np.radians(np.arange(-6, 6.1, 0.4))
+    angle = float(max(angles, key=lambda each: sum(counts @ counts for _, counts in profiles(each))))
+    spans = [
+        start + np.flatnonzero(counts > 0.35 * counts.max())[[0, -1]] + (0, 1)
+        for start, counts in profiles(angle)
+    ]
+    (along, across), (length, width) = np.mean(spans, axis=1), np.ptp(spans, axis=1)
+    column, row = (
+        along * np.cos(angle) - across * np.sin(angle),
+        along * np.sin(angle) + across * np.cos(angle),
+    )
+    return Rectangle(float(column), float(row), float(length), float(width), angle)
 
 
 def _wall_thickness(inset: Array, at_rim: Array, above_rim: Array, thickest: int) -> int | None:

@@ -16,7 +16,7 @@ from steel_inventory.perception.pieces.specimens import Specimen
 from steel_inventory.perception.runtime import Network
 
 _MAX_POSES, _MAX_SPECIMENS, _MAX_IN_A_BLOCK = 7, 30, 8
-_ALIKE_VOLUMES, _ALIKE_SPANS = 3.0, 1.35  # the greatest ratios between ways of lying
+_ALIKE_SPANS = 1.45  # the greatest ratio between ways of lying
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,10 +62,9 @@ def lying_apart(relief: Relief) -> list[Specimen]:
     """Each separate thing, if they are all about one size; else none."""
     masks = regions(grown(relief.mask, 1), at_most=200)
     things = [Specimen.cut_from(relief.heights_m, mask & relief.mask, relief.cell_m) for mask in masks]
-    things = [thing for thing in things if thing.volume_m3 > 0.05 * things[0].volume_m3]
-    volumes, spans = np.array([(thing.volume_m3, thing.span_m) for thing in things]).T
-    is_alike = volumes.max() < _ALIKE_VOLUMES * volumes.min() and spans.max() < _ALIKE_SPANS * spans.min()
-    return things if is_alike else []
+    things = [thing for thing in things if thing.volume_m3 > 0.03 * things[0].volume_m3]
+    spans = [thing.span_m for thing in things]
+    return things if max(spans) < _ALIKE_SPANS * min(spans) else []
 
 
 def touching(network: Network, relief: Relief, pieces: int) -> list[Specimen]:

@@ -10,7 +10,7 @@ import numpy as np
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.pieces import Arrangement
 from steel_inventory.domain.reasons.pieces import PieceReason
-from steel_inventory.imaging.masks import grown, opened, regions, without_specks
+from steel_inventory.imaging.masks import closed, grown, opened, regions, without_specks
 from steel_inventory.perception.pieces.item import Item
 from steel_inventory.perception.pieces.matching import match
 from steel_inventory.perception.pieces.network import Reading, read
@@ -30,7 +30,7 @@ _USUAL_VOLUME, _POSSIBLE_VOLUME = (0.7, 1.45), (0.25, 6.0)
 class _Thing:
     """Something that no specimen fits."""
 
-    spot: Spot
+    mask: Array
     confidence: float
     span: float
     volume: float
@@ -39,7 +39,14 @@ class _Thing:
         return spans[0] < self.span < spans[1] and volumes[0] < self.volume < volumes[1]
 
 
-def count_layer(relief: Relief, item: Item, reading: Reading, network: Network) -> Tally:
+@dataclass(frozen=True)
+class Layer:
+    tally: Tally
+    fits: int
+    misfits: int  # things of another size than one piece
+
+
+def find_layer(relief: Relief, item: Item, reading: Reading, network: Network) -> Layer:
     fits = match(relief.heights_m, relief.cell_m, item.poses)
     fitted = np.zeros_like(relief.mask)
     for fit in fits:
@@ -51,27 +58,38 @@ def count_layer(relief: Relief, item: Item, reading: Reading, network: Network) 
         things, in_rest = _things(relief, rest, second, item), second.total
 
     pieces = [thing for thing in things if thing.is_within(_POSSIBLE_SPAN, _POSSIBLE_VOLUME)]
-    foreign = [thing for thing in things if thing not in pieces]
+    odd = [thing.mask for thing in things if thing not in pieces]
+    # The network cuts a large object into parts of about a piece's size.
+    foreign = (
+        [Spot.of(np.argwhere(each)) for each in regions(closed(np.logical_or.reduce(odd), 3))] if odd else []
+    )
     spots = [Spot.of(np.column_stack(np.unravel_index(fit.cells, rest.shape))) for fit in fits]
-    spots += [piece.spot for piece in pieces]
+    spots += [Spot.of(np.argwhere(piece.mask)) for piece in pieces]
     count = len(spots)
-    second_opinions = [len(reading.centres) - len(foreign), round(len(fits) + in_rest) - len(foreign)]
-    are_usual = all(each.is_within(_USUAL_SPAN, _USUAL_VOLUME) and each.confidence > _SURE for each in pieces)
+    second_opinions = [len(reading.centres) - len(odd), round(len(fits) + in_rest) - len(odd)]
+    unusual = sum(not each.is_within(_USUAL_SPAN, _USUAL_VOLUME) for each in pieces)
+    is_faint = any(each.confidence < _SURE for each in pieces)
     reasons = []
     if foreign:
         reasons.append(PieceReason.ODD_PIECES(objects=len(foreign)))
-    if any(opinion != count for opinion in second_opinions) or not are_usual:
+    if not fits and unusual > count / 2:
+        reasons.append(PieceReason.UNLIKE_REFERENCES())
+    if any(opinion != count for opinion in second_opinions) or unusual or is_faint:
         reasons.append(PieceReason.PIECES_UNCLEAR())
-    low, high = max(0, min(count, *second_opinions)), max(count + len(foreign), *second_opinions)
-    return Tally(
+    low, high = (
+        max(0, min(count - bool(unusual), *second_opinions)),
+        max(count + len(foreign), *second_opinions),
+    )
+    tally = Tally(
         Arrangement.LAYER,
         count,
         low,
         high,
         tuple(reasons),
         tuple(spots),
-        tuple(each.spot for each in foreign),
+        tuple(foreign),
     )
+    return Layer(tally, len(fits), unusual + len(foreign))
 
 
 def _rest(relief: Relief, fitted: Array, item: Item) -> Array:
@@ -94,7 +112,5 @@ def _things(relief: Relief, rest: Array, reading: Reading, item: Item) -> list[_
         if mask.sum() > _SPECK * smallest:
             thing = Specimen.cut_from(relief.heights_m, mask, relief.cell_m)
             volume = thing.volume_m3 / np.clip(thing.volume_m3, min(volumes_m3), max(volumes_m3))
-            things.append(
-                _Thing(Spot.of(np.argwhere(mask)), float(confidence), thing.span_m / span_m, volume)
-            )
+            things.append(_Thing(mask, float(confidence), thing.span_m / span_m, volume))
     return things

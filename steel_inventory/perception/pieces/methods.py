@@ -12,7 +12,8 @@ from steel_inventory.imaging.masks import grown, without_specks
 from steel_inventory.perception.pieces.card import Spreads
 from steel_inventory.perception.pieces.colors import other_colored
 from steel_inventory.perception.pieces.item import Item
-from steel_inventory.perception.pieces.layers import count_layer
+from steel_inventory.perception.pieces.layers import find_layer
+from steel_inventory.perception.pieces.matching import match
 from steel_inventory.perception.pieces.network import Reading, is_readable, read
 from steel_inventory.perception.pieces.reference import Relief
 from steel_inventory.perception.pieces.specimens import bulk_m
@@ -26,7 +27,7 @@ _MOST_IN_A_LAYER = 250
 
 def tally_of(relief: Relief, item: Item, network: Network, spreads: Spreads) -> Tally:
     piece_cells = (item.volume_m3 ** (1 / 3) / relief.cell_m) ** 2
-    foreign = other_colored(relief, item.palette, min_area=max(25, 0.08 * piece_cells))
+    foreign = other_colored(relief, item.palette, min_area=max(25, 0.15 * piece_cells))
     if foreign:
         kept = without_specks(relief.mask & ~grown(np.logical_or.reduce(foreign), 1), 25)
         # In a heap, pieces lie under a foreign object.
@@ -42,12 +43,7 @@ def tally_of(relief: Relief, item: Item, network: Network, spreads: Spreads) -> 
 
 def _of_one_item(relief: Relief, item: Item, network: Network, spreads: Spreads) -> Tally:
     stack = find_stack(relief, item.box_sizes_m)
-    if (
-        stack
-        and stack.is_regular
-        and (len(stack.layers) > 1 or not item.specimens)
-        and not stack.doubtful_layers
-    ):
+    if stack and stack.is_whole and (len(stack.layers) > 1 or not item.specimens):
         return _stacked(stack, relief.cell_m)
     if not item.specimens:
         # Pieces pack differently in a much deeper or shallower load.
@@ -63,9 +59,10 @@ def _of_one_item(relief: Relief, item: Item, network: Network, spreads: Spreads)
         )
 
     reading = read(network, relief.heights_m, relief.cell_m, item.specimens)
-    if _is_one_layer(relief, item, reading):
-        tally = count_layer(relief, item, reading, network)
-        if not (tally.reasons and stack and stack.is_regular and not stack.doubtful_layers):
+    if (tally := _as_one_layer(relief, item, reading, network)) is not None:
+        # Cartons set flush together show no seams, and only their outline tells them apart.
+        is_flush = stack and stack.is_whole and abs(stack.count - reading.total) < 0.5 + 0.05 * stack.count
+        if not (tally.reasons and is_flush):
             return tally
     if stack:
         return _stacked(stack, relief.cell_m)
@@ -74,21 +71,33 @@ def _of_one_item(relief: Relief, item: Item, network: Network, spreads: Spreads)
         if levels is not None and (levels > 1).mean() > 0.2 * relief.mask.mean():
             tally = _by_volume(relief, pose.volume_m3, spreads.by_volume, PieceReason.HIDDEN_IN_STACK())
             return replace(tally, arrangement=Arrangement.STACK)
-    return _heaped(reading, item, spreads, size_m / relief.cell_m / 2)
+    heap = _heaped(reading, item, spreads, size_m / relief.cell_m / 2)
+    # At the foot of a loose heap, some pieces lie as the specimens do.
+    if relief.is_loose and not match(relief.heights_m, relief.cell_m, item.poses):
+        return replace(heap, reasons=(*heap.reasons, PieceReason.UNLIKE_REFERENCES()))
+    return heap
 
 
-def _is_one_layer(relief: Relief, item: Item, reading: Reading) -> bool:
+def _as_one_layer(relief: Relief, item: Item, reading: Reading, network: Network) -> Tally | None:
+    """None where pieces lie on each other."""
     seen = len(reading.centres)
+    if seen > _MOST_IN_A_LAYER or reading.total > 3 * (seen + 1):
+        return None
+    layer = find_layer(relief, item, reading, network)
+    if layer.misfits <= 2 and layer.fits >= max(2, layer.tally.count / 2):
+        return layer.tally
     tallest_m = max(each.height_m for each in item.specimens)
     is_low = (relief.heights_m > 1.3 * tallest_m).sum() < 0.05 * relief.mask.sum()
-    return seen <= _MOST_IN_A_LAYER and reading.total < 1 + seen * (1.35 if is_low else 1.12)
+    hides_pieces = reading.total > 1 + seen * (1.35 if is_low else 1.12)
+    is_jumbled = layer.misfits > 2 and reading.total > layer.tally.count + 1.5
+    return None if hides_pieces or is_jumbled else layer.tally
 
 
 def _stacked(stack: Stack, cell_m: float) -> Tally:
     spots = tuple(Spot(column, row, stack.width_m / cell_m / 2) for column, row in stack.tops.tolist())
     reasons = [PieceReason.HIDDEN_IN_STACK() if len(stack.layers) > 1 else PieceReason.PIECES_UNCLEAR()]
     low = high = stack.count
-    if not stack.is_regular or stack.doubtful_layers:
+    if not stack.is_whole:
         reasons.append(PieceReason.IRREGULAR_STACK())
         low, high = sum(math.floor(0.97 * each) for each in stack.layers), sum(map(math.ceil, stack.layers))
     arrangement = Arrangement.STACK if len(stack.layers) > 1 else Arrangement.LAYER

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy.spatial import cKDTree
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.imaging.masks import bounds
@@ -16,7 +17,8 @@ from steel_inventory.perception.runtime import Network
 
 PIXELS_A_PIECE, STRIDE, COARSEST_STRIDE = 14, 2, 16
 _MAX_PIXELS = 500_000
-_MIN_PEAK = 0.3
+_MIN_PEAK, _MIN_AREA_SHARE = 0.3, 0.15
+_WAYS = ((False, False), (True, True), (True, False), (False, True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ def read(network: Network, heights_m: Array, cell_m: float, specimens: Sequence[
     after = np.maximum(np.rint(sides / zoom).astype(int) - shape - margin, 0)
     padded = np.pad(heights_m[window], [(margin, after[0]), (margin, after[1])])
     small = resampled(padded, sides[1], sides[0]) / unit_m
-    output = network(network_input(small, description(specimens, unit_m)))
+    output = _mean_output(network, small, description(specimens, unit_m))
 
     def on_grid(plane: Array) -> Array:
         whole = np.zeros(heights_m.shape, np.float32)
@@ -75,9 +77,28 @@ def read(network: Network, heights_m: Array, cell_m: float, specimens: Sequence[
     offsets = np.dstack([on_grid(plane) for plane in output[1:3]]) * unit_m / cell_m
     density = on_grid(output[3]) * (heights_m > 0)
     density *= output[3].sum() / max(density.sum(), 1e-9)
+    mask, reach = heights_m > 0, 0.4 * unit_m / cell_m
+    owners = _owners(mask, offsets, centres, reach)
+    # A centre is only a piece if cells point to it.
+    cells = np.bincount(owners[owners >= 0], minlength=len(centres))
+    is_piece = cells > _MIN_AREA_SHARE * min(each.area_m2 for each in specimens) / cell_m**2
     return Reading(
-        density, centres, confidences, _owners(heights_m > 0, offsets, centres, 0.4 * unit_m / cell_m)
+        density, centres[is_piece], confidences[is_piece], _owners(mask, offsets, centres[is_piece], reach)
     )
+
+
+def _mean_output(network: Network, heights: Array, proportions: Array) -> Array:
+    """Over the load as it is, turned half round, and both of those mirrored in the diagonal."""
+    outputs = []
+    for is_turned, is_mirrored in _WAYS[: len(_WAYS) if heights.size < _MAX_PIXELS / 8 else 1]:
+        shown = heights[::-1, ::-1] if is_turned else heights
+        output = network(network_input(shown.T if is_mirrored else shown, proportions))
+        if is_mirrored:
+            output = output[[0, 2, 1, 3]].transpose(0, 2, 1)
+        if is_turned:
+            output = output[:, ::-1, ::-1] * np.array([1, -1, -1, 1], np.float32)[:, None, None]
+        outputs.append(output)
+    return np.ascontiguousarray(np.mean(outputs, axis=0))
 
 
 def _peaks(heat: Array) -> tuple[Array, Array]:
@@ -92,8 +113,6 @@ def _peaks(heat: Array) -> tuple[Array, Array]:
 
 
 def _owners(mask: Array, offsets: Array, centres: Array, reach: float) -> Array:
-    from scipy.spatial import cKDTree  # here, since it costs every importer 30 MB
-
     owners = np.full(mask.shape, -1, np.int32)
     if len(centres):
         distances, nearest = cKDTree(centres).query(np.argwhere(mask)[:, ::-1] + offsets[mask])

@@ -25,12 +25,13 @@ class Relief:
     color: Color
     unknown: Array  # where the load may go on, for all that the cameras know
     cell_m: float
+    is_loose: bool = False  # known to lie in no crate
 
     @classmethod
     def of(cls, load: Load) -> "Relief":
         surface = load.surface
         unknown = surface.out_of_view | (load.unseen & surface.no_return)
-        return cls(load.heights_m, surface.color, unknown, surface.grid.cell_m)
+        return cls(load.heights_m, surface.color, unknown, surface.grid.cell_m, load.crate is None)
 
     @property
     def mask(self) -> Array:

@@ -21,7 +21,7 @@ _GAPS_M = np.arange(-0.006, _WIDEST_GAP_M, 0.0005)  # below 0, since fusion wide
 _SKEWS_M = np.arange(-0.003, 0.0031, 0.001)  # how much more the length is off than the width
 _UNSEEN_GAP_M = 0.011  # a wider gap shows as a seam
 _WORST_MISFIT_M, _MIXED_PENALTY_M = 0.02, 0.003
-_GOOD_MISFIT_M = 0.007
+_GOOD_MISFIT_M = 0.008
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +36,9 @@ class Stack:
         return sum(round(layer) for layer in self.layers)
 
     @property
-    def doubtful_layers(self) -> int:
-        return sum(abs(layer - round(layer)) > 0.3 for layer in self.layers)
-
-    @property
-    def is_regular(self) -> bool:
-        return self.misfit_m < _GOOD_MISFIT_M
+    def is_whole(self) -> bool:
+        """Whether its runs and its layers' areas all come out as whole cartons."""
+        return self.misfit_m < _GOOD_MISFIT_M and all(abs(each - round(each)) < 0.3 for each in self.layers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +75,7 @@ def find_stack(relief: Relief, sizes_m: Sequence[Array]) -> Stack | None:
     for size_m in sizes_m:
         levels = levels_of(relief, size_m[2])
         if levels is not None and (stack := _stack(relief, levels, size_m)) is not None:
-            if stack.misfit_m < _GOOD_MISFIT_M / 2 and not stack.doubtful_layers:
+            if stack.misfit_m < _GOOD_MISFIT_M / 2 and stack.is_whole:
                 return stack
             stacks.append(stack)
     return min(stacks, key=lambda stack: stack.misfit_m, default=None)
@@ -95,7 +92,7 @@ def _stack(relief: Relief, levels: Array, size_m: Array) -> Stack | None:
     exposed = [squared(levels >= level) for level in range(1, levels.max() + 1)]
     layers = [opened(closed(each, min(_WIDEST_GAP_M / cell_m + 1, width / 2)), width / 2) for each in exposed]
     layers = [layer for layer in layers if layer.any()]
-    if not layers or layers[0].sum() < 0.9 * exposed[0].sum():
+    if not layers or (layers[0] & exposed[0]).sum() < 0.96 * exposed[0].sum():
         return None
     runs = [(_runs(layer, unseen, cell_m), _runs(layer.T, unseen.T, cell_m)) for layer in layers]
     gap_m, pitch_m, misfit_m = _pitch(runs, size_m, _seam_m(relief, levels, size_m))
@@ -141,7 +138,7 @@ def _seam_m(relief: Relief, levels: Array, size_m: Array) -> float:
 
 
 def _lengths_by_pattern(pitch_m: Array) -> list[tuple[Array, Array, float]]:
-    """The lengths that runs across and down can have, and a penalty: lengthwise, crosswise, crossed or mixed."""
+    """What runs across and down can measure, and a penalty: lengthwise, crosswise, crossed or mixed."""
     long, short = (np.arange(1, int(2 / each) + 2) * each for each in pitch_m)
     either = np.sort(np.concatenate([long, short]))
     mixed = np.sort(np.concatenate([either, np.add.outer(long, short).ravel()]))

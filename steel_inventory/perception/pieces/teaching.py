@@ -60,6 +60,7 @@ def learn(references: Sequence[PieceReference], network: Network, spreads: Sprea
 
     if trusted:
         item = item_from(trusted).with_specimens([each for index in trusted for each in borne_out[index]])
+        item = replace(item, block_sizes_m=())
         heap_errors, wrong = _checked(
             {index: reliefs[index] for index in unproven}, said, item, network, spreads
         )

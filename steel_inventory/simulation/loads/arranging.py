@@ -1,5 +1,7 @@
 """The poses of a load's pieces, about the origin, on a floor at z = 0."""
 
+from itertools import takewhile
+
 import numpy as np
 from numpy.random import Generator
 
@@ -77,8 +79,9 @@ def turned(pose: Array, yaw: float) -> Array:
 def apart(piece: Piece, resting: Array, area_m: Area, random: Generator) -> Array:
     for _ in range(20):
         floor = Floor(area_m, random)
-        poses = [floor.lay(piece, turned(pose, random.uniform(0, 7)), gap_m=0.02) for pose in resting]
-        if all(pose is not None for pose in poses):
+        laid = (floor.lay(piece, turned(pose, random.uniform(0, 7)), gap_m=0.02) for pose in resting)
+        poses = list(takewhile(lambda pose: pose is not None, laid))
+        if len(poses) == len(resting):
             return np.array(poses)
     raise DoesNotFit(len(resting))
 
@@ -93,8 +96,11 @@ def touching(piece: Piece, resting: Array, area_m: Area, random: Generator) -> A
             yaw = random.uniform(0, 7)
             if heading is not None:
                 yaw = heading + Rectangle.around(_footprint(piece, pose)).angle + random.normal(0, 0.02)
-            poses.append(floor.lay(piece, turned(pose, yaw), towards_m=random.choice(goals_m)))
-        if all(pose is not None for pose in poses):
+            laid = floor.lay(piece, turned(pose, yaw), towards_m=random.choice(goals_m))
+            if laid is None:
+                break
+            poses.append(laid)
+        else:
             return np.array(poses)
     raise DoesNotFit(len(resting))
 

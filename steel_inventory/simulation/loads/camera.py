@@ -58,7 +58,7 @@ def sensed_depth(view: Render, random: Generator, noise_m: float = 0.0025) -> De
     """As an L515 measures it: with noise, and with holes at edges and where little light comes back."""
     depth_m = view.depth_m
     speckle, patches = _noise(depth_m.shape, random), _noise(depth_m.shape, random, in_patches=True)
-    is_weak = view.echo < _WEAKEST_ECHO * (1 + 0.5 * patches + 0.2 * speckle)
+    is_weak = view.echo < _WEAKEST_ECHO * np.exp(0.45 * patches + 0.2 * speckle)
     is_edge = cv2.morphologyEx(depth_m, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)) > _EDGE_STEP_M
     is_lost = is_weak | (depth_m < _NEAREST_M) | (speckle > 2.1) | (is_edge & (speckle > 0))
     error = _noise(depth_m.shape, random) + 0.3 * patches

@@ -1,0 +1,161 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.lens import l515_lens
+from steel_inventory.domain.pieces import Arrangement
+from steel_inventory.domain.poses import pose_from
+from steel_inventory.domain.reasons.base import has
+from steel_inventory.domain.reasons.pieces import PieceReason
+from steel_inventory.domain.status import Status
+from steel_inventory.imaging.separation import load_in
+from steel_inventory.imaging.sweep_folder import Sweep
+from steel_inventory.perception.pieces.counter import PieceCounter
+from steel_inventory.perception.pieces.reference import PieceReference, make_reference
+from steel_inventory.simulation.loads.camera import looking_down, render, sensed_depth
+from steel_inventory.simulation.loads.furniture import Body
+from steel_inventory.simulation.loads.piece import Finish, make_piece
+from steel_inventory.simulation.loads.scene import make_scene
+from steel_inventory.simulation.loads.solids import transformed
+from support.loads import GREY_GREEN, five_apart, load_of, piece, sweep_of
+
+BRICK, CARTON = piece("brick"), piece("carton", 0.2)
+
+
+@pytest.fixture(scope="module")
+def count():
+    return PieceCounter.load().count
+
+
+def numbers(result):
+    return result.status, result.count, result.low, result.high
+
+
+def placed(item, places_m):
+    """An empty pallet with pieces set down at these x, y and heights above the deck."""
+    scene = make_scene(1, "empty")
+    deck_m = float(load_of("empty").pallet.deck_m.mean())
+    poses = [pose_from((x, y, deck_m + z + item.size_m[2] / 2)) for x, y, z in places_m]
+    bodies = [Body(transformed(item.triangles, pose), item.finish) for pose in poses]
+    return load_in(sweep_of(replace(scene, bodies=(*scene.bodies, *bodies))))
+
+
+@pytest.mark.parametrize("family", ["nut", "horseshoe", "brick"])
+def test_a_layer_is_counted_with_a_marker_on_each_piece(count, family):
+    item = piece(family)
+    result = count(load_of("layer", item, 11), [five_apart(item)])
+    assert numbers(result) == (Status.COUNTED, 11, 11, 11)
+    truth = make_scene(1, "layer", item, 11).poses[:, :2, 3]
+    markers = np.array([(marker.x_m, marker.y_m) for marker in result.markers])
+    assert np.linalg.norm(truth[:, None] - markers, axis=2).min(axis=1).max() < 0.04
+
+
+@pytest.mark.parametrize(("seed", "cartons"), [(1, 37), (2, 23), (5, 52)])
+def test_a_stack_is_exact_but_only_an_estimate(count, seed, cartons):
+    result = count(load_of("stack", CARTON, cartons, seed), [make_reference(load_of("apart", CARTON, 2), 2)])
+    assert numbers(result) == (Status.ESTIMATED, cartons, cartons, cartons)
+    assert result.arrangement is Arrangement.STACK and has(result.reasons, PieceReason.HIDDEN_IN_STACK)
+
+
+def test_the_two_cartons_of_a_reference_may_touch(count):
+    side_by_side = placed(CARTON, [(0, 0, 0), (0, CARTON.size_m[1] + 0.002, 0)])
+    assert count(load_of("stack", CARTON, 37), [make_reference(side_by_side, 2)]).count == 37
+
+
+def test_one_piece_on_another_is_never_counted_as_one(count):
+    load = placed(BRICK, [(-0.3, 0, 0), (0, 0, 0), (0.3, 0, 0), (0.3, 0, BRICK.size_m[2])])
+    result = count(load, [five_apart(BRICK)])
+    assert result.status is not Status.COUNTED and result.low <= 4 <= result.high
+
+
+def test_a_heap_has_a_range_that_a_counted_heap_narrows(count):
+    item = piece("hexagon_bar", 0.14)
+    heap, other = load_of("heap", item, 70), load_of("heap", item, 55, seed=2)
+    first = count(heap, [five_apart(item)])
+    second = count(heap, [five_apart(item), make_reference(other, 55)])
+    assert (first.status, first.arrangement) == (Status.ESTIMATED, Arrangement.HEAP)
+    assert first.low <= 70 <= first.high and second.low <= 70 <= second.high
+    assert second.high - second.low < first.high - first.low < 25
+    by_volume = count(heap, [make_reference(other, 55)])
+    assert by_volume.low <= 70 <= by_volume.high and has(by_volume.reasons, PieceReason.BY_VOLUME_ALONE)
+
+
+@pytest.mark.parametrize(
+    "intruder",
+    [make_piece(1, "can", 0.14, Finish((0.15, 0.15, 0.8))), make_piece(1, "carton", 0.36, GREY_GREEN)],
+    ids=["another colour", "the same colour"],
+)
+def test_a_foreign_object_is_not_one_more_piece(count, intruder):
+    result = count(load_of("layer", BRICK, 9, foreign=intruder), [five_apart(BRICK)])
+    x_m, y_m, _ = make_scene(1, "layer", BRICK, 9, foreign=intruder).foreign_at_m[0]
+    assert result.count == 9 and has(result.reasons, PieceReason.FOREIGN_OBJECTS)
+    assert [(each.x_m, each.y_m) for each in result.foreign] == [pytest.approx((x_m, y_m), abs=0.04)]
+
+
+def test_another_item_goes_to_review(count):
+    assert count(load_of("layer", piece("nut"), 11), [five_apart(piece("ball", 0.1))]).status is Status.REVIEW
+
+
+def test_a_confirmed_layer_teaches_as_well_as_pieces_apart(count):
+    confirmed = make_reference(load_of("layer", piece("nut"), 11), 11)
+    assert count(load_of("layer", piece("nut"), 17, seed=2), [confirmed]).count == 17
+
+
+def test_one_slip_among_the_references_is_named_and_spoils_nothing():
+    counter, heap = PieceCounter.load(), load_of("heap", BRICK, 40)
+    right = counter.count(heap, [five_apart(BRICK)])
+    other_item = five_apart(piece("ball", 0.1))
+    for slip in (five_apart(BRICK, said=6), make_reference(heap, 400), make_reference(heap, 4), other_item):
+        references = [five_apart(BRICK), slip]
+        assert counter.doubted(references) == (1,)
+        result = counter.count(heap, references)
+        assert numbers(result) == numbers(right) and has(result.reasons, PieceReason.REFERENCE_LEFT_OUT)
+    assert counter.doubted([make_reference(heap, pieces) for pieces in (41, 14, 40)]) == (1,)
+
+
+def test_a_slip_in_the_only_reference_asks_for_a_person(count):
+    result = count(load_of("layer", BRICK, 11), [five_apart(BRICK, said=4)])
+    assert (result.status, result.count) == (Status.REVIEW, 11)
+    assert has(result.reasons, PieceReason.REFERENCES_IN_DOUBT)
+
+
+def test_empty_and_untaught_are_not_the_same(count):
+    assert numbers(count(load_of("empty"), [])) == (Status.EMPTY, 0, 0, 0)
+    assert numbers(count(load_of("layer", BRICK, 11), [])) == (Status.REVIEW, None, None, None)
+
+
+def test_missing_views_and_pieces_without_depth_go_to_review(count):
+    sweep = sweep_of(make_scene(1, "apart", BRICK, 5))
+    black = make_piece(1, "brick", 0.17, Finish((0.02, 0.02, 0.02)))
+    for load in (
+        load_in(replace(sweep, frames=sweep.frames[::4])),
+        load_of("layer", BRICK, 9, foreign=black),
+    ):
+        result = count(load, [five_apart(BRICK)])
+        assert result.status is Status.REVIEW and has(result.reasons, PieceReason.LOAD_PARTLY_UNSEEN)
+
+
+def test_shiny_pieces_with_holes_in_their_depth(count):
+    shiny = make_piece(2_000_001, "can", 0.17, Finish((0.45, 0.45, 0.45), shine=0.9))
+    assert count(load_of("layer", shiny, 12), [five_apart(shiny)]).count == 12
+
+
+def test_a_load_on_a_belt_is_counted_from_one_view(count):
+    pose, lens = looking_down(0, 0, 1.3), l515_lens(640)
+    view = render(make_scene(4, "layer", BRICK, 6, on_pallet=False), pose, lens, 640, 360)
+    frame = Frame(view.color, sensed_depth(view, np.random.default_rng(0)), lens, pose=pose)
+    result = count(load_in(Sweep((1.3, 1.1, 0.7), (frame,))), [five_apart(BRICK)])
+    assert numbers(result) == (Status.COUNTED, 6, 6, 6)
+
+
+def test_a_reference_is_small_and_survives_storage():
+    reference = make_reference(load_of("heap", BRICK, 40), 40)
+    stored = reference.to_bytes()
+    assert len(stored) < 100_000 and PieceReference.from_bytes(stored) == reference
+    with pytest.raises(InputError, match="cut off"):
+        PieceReference.from_bytes(stored[:500])
+    with pytest.raises(InputError, match="no pieces can be seen"):
+        make_reference(load_of("empty"), 5)
