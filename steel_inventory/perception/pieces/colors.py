@@ -45,7 +45,8 @@ def other_colored(relief: Relief, palette: Array, min_area: float) -> list[Array
     palette = np.vstack([palette + np.median(pieces, axis=0) - np.median(palette, axis=0), palette])
     is_odd = np.zeros_like(relief.mask)
     is_odd[relief.mask] = _distances(_tones(cv2.medianBlur(relief.color, 3)[relief.mask]), palette) > 1
-    cores = regions(closed(opened(is_odd, 3), 3), min_area, at_most=20)
+    narrowest = 3 if relief.is_loose else 7  # a crate's colour bleeds into what lies against it
+    cores = regions(closed(opened(is_odd, narrowest), 3), min_area, at_most=20)
     things = [grown(core, 2) & is_odd | core for core in cores]
     return [thing for thing in things if _stands_alone(thing, relief.heights_m)]
 

@@ -59,10 +59,7 @@ def find_layer(relief: Relief, item: Item, reading: Reading, network: Network) -
 
     pieces = [thing for thing in things if thing.is_within(_POSSIBLE_SPAN, _POSSIBLE_VOLUME)]
     odd = [thing.mask for thing in things if thing not in pieces]
-    # The network cuts a large object into parts of about a piece's size.
-    foreign = (
-        [Spot.of(np.argwhere(each)) for each in regions(closed(np.logical_or.reduce(odd), 3))] if odd else []
-    )
+    foreign = _objects(odd, rest, pieces)
     spots = [Spot.of(np.column_stack(np.unravel_index(fit.cells, rest.shape))) for fit in fits]
     spots += [Spot.of(np.argwhere(piece.mask)) for piece in pieces]
     count = len(spots)
@@ -80,9 +77,10 @@ def find_layer(relief: Relief, item: Item, reading: Reading, network: Network) -
         max(0, min(count - bool(unusual), *second_opinions)),
         max(count + len(foreign), *second_opinions),
     )
+    best = count if foreign else sorted([count, *second_opinions])[1]
     tally = Tally(
         Arrangement.LAYER,
-        count,
+        best,
         low,
         high,
         tuple(reasons),
@@ -92,12 +90,24 @@ def find_layer(relief: Relief, item: Item, reading: Reading, network: Network) -
     return Layer(tally, len(fits), unusual + len(foreign))
 
 
+def _objects(odd: list[Array], rest: Array, pieces: list[_Thing]) -> list[Spot]:
+    """The network cuts a large object into parts of about a piece's size; this joins them again."""
+    if not odd:
+        return []
+    is_odd = np.logical_or.reduce(odd)
+    others = opened(rest & ~np.logical_or.reduce([is_odd, *(piece.mask for piece in pieces)]), 3)
+    return [
+        Spot.of(np.argwhere(each)) for each in regions(closed(is_odd | others, 3)) if (each & is_odd).any()
+    ]
+
+
 def _rest(relief: Relief, fitted: Array, item: Item) -> Array:
     """The load without the fitted pieces, and without the slivers that they leave."""
     smallest = min(each.mask.sum() for each in item.specimens)
     beyond = relief.mask & ~grown(fitted, 1)
-    cores = without_specks(opened(beyond, 3) | (beyond & ~grown(fitted, 2)), _SPECK * smallest)
-    return np.asarray(grown(cores, 2) & relief.mask & ~fitted)
+    is_taller = relief.heights_m > 1.1 * max(pose.heights_m.max() for pose in item.poses) + 0.005
+    cores = without_specks(opened(beyond, 3) | (beyond & ~grown(fitted, 2)) | is_taller, _SPECK * smallest)
+    return np.asarray(grown(cores, 2) & relief.mask & (is_taller | ~fitted))
 
 
 def _things(relief: Relief, rest: Array, reading: Reading, item: Item) -> list[_Thing]:

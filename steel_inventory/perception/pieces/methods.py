@@ -89,7 +89,7 @@ def _as_one_layer(relief: Relief, item: Item, reading: Reading, network: Network
     tallest_m = max(each.height_m for each in item.specimens)
     is_low = (relief.heights_m > 1.3 * tallest_m).sum() < 0.05 * relief.mask.sum()
     hides_pieces = reading.total > 1 + seen * (1.35 if is_low else 1.12)
-    is_jumbled = layer.misfits > 2 and reading.total > layer.tally.count + 1.5
+    is_jumbled = layer.misfits > 2 and reading.total > 1 + 1.08 * layer.tally.count
     return None if hides_pieces or is_jumbled else layer.tally
 
 
@@ -106,7 +106,10 @@ def _stacked(stack: Stack, cell_m: float) -> Tally:
 
 def _heaped(reading: Reading, item: Item, spreads: Spreads, radius: float) -> Tally:
     """Counted heaps correct the network by as much as they are to be believed."""
-    precision = 1 / spreads.between_items**2 + len(item.heap_errors) / spreads.between_heaps**2
+    # A large error shows that this shape is further from those of training than most are.
+    mean_error = abs(float(np.mean(item.heap_errors))) if item.heap_errors else 0.0
+    between_items = max(spreads.between_items, mean_error)
+    precision = 1 / between_items**2 + len(item.heap_errors) / spreads.between_heaps**2
     correction = sum(item.heap_errors) / spreads.between_heaps**2 / precision
     spots = tuple(Spot(column, row, radius) for column, row in reading.centres.tolist())
     best = max(reading.total * math.exp(correction), 1)

@@ -18,6 +18,7 @@ from steel_inventory.perception.runtime import Network
 _MAX_REFERENCES = 12  # the first ones, and the latest
 _MOST_TOUCHING = 60
 _OTHER_SIZE = 1.3
+_WORST_ESTIMATE = math.log(1.4)  # a lone heap that is further than this from the network is a slip
 _SURPRISE = 3.5  # standard deviations
 
 
@@ -120,7 +121,6 @@ def _checked(
     heaps = {
         index: errors[index] for index, tally in tallies.items() if tally.arrangement is Arrangement.HEAP
     }
-    surprise = _SURPRISE * math.hypot(spreads.between_items, spreads.between_heaps)
     right = [
         index
         for index, tally in tallies.items()
@@ -131,7 +131,7 @@ def _checked(
     agreeing = _agreeing(heaps, _SURPRISE * math.sqrt(2) * spreads.between_heaps) if len(heaps) > 1 else []
     if not agreeing and heaps:
         likeliest = min(heaps, key=lambda index: abs(heaps[index]))
-        agreeing = [likeliest] if abs(heaps[likeliest]) < surprise else []
+        agreeing = [likeliest] if abs(heaps[likeliest]) < _WORST_ESTIMATE else []
     return tuple(heaps[index] for index in agreeing), [
         index for index in tallies if index not in right + agreeing
     ]

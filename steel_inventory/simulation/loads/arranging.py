@@ -126,7 +126,7 @@ def heap(piece: Piece, count: int, inside_m: Area, random: Generator) -> Array:
         lowest_m = np.where(distances < spacing_m, clear_m, 0).max(axis=1, initial=piece.radius_m)
         pose[:3, 3] = *tries[lowest_m.argmin()], lowest_m.min()
     longest_s = 0.6 + poses[:, 2, 3].max() / 1.6
-    return settled(piece, poses, Setting(random.uniform(0.3, 1.05), inside_m, longest_s=longest_s))
+    return settled(piece, poses, Setting(piece.friction, inside_m, longest_s=longest_s))
 
 
 def layer_pattern(piece: Piece, area_m: Area, gap_m: float, is_mixed: bool) -> Array:

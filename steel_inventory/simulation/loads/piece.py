@@ -29,6 +29,7 @@ class Piece:
     family: str
     parts: tuple[Solid, ...]
     finish: Finish
+    friction: float = 0.7
 
     @cached_property
     def triangles(self) -> Array:
@@ -71,7 +72,7 @@ def make_piece(
         length_m = min(bulk_m * size.max() / size.prod() ** (1 / 3), 0.4 if family == "carton" else 0.28)
     centred = pose_from(tuple(-middle))
     sized = tuple(part.moved(centred).scaled(length_m / size.max()) for part in parts)
-    return Piece(family, sized, finish or drawn_finish)
+    return Piece(family, sized, finish or drawn_finish, random.uniform(0.3, 1.05))
 
 
 def _any_finish(random: np.random.Generator) -> Finish:
