@@ -110,6 +110,7 @@ def _require_login() -> Any:
         return None
     if request.accept_mimetypes.best == "application/json":
         abort(401, "your login has ended; log in again in another tab, then reload this one")
-    if request.method == "GET" and request.url_rule and request.accept_mimetypes.best == "text/html":
+    wants_a_page = "text/html" in request.accept_mimetypes.values()  # and not one of its pictures
+    if request.method == "GET" and request.url_rule and wants_a_page:
         session["wanted"] = "/" + request.full_path.lstrip("/\\").rstrip("?")
     return redirect(url_for("access.login"))

@@ -151,7 +151,7 @@ def test_a_file_is_written_whole_or_not_at_all(site, cli, tmp_path, monkeypatch)
     (folder := tmp_path / "out").mkdir()
     commands = [
         ("stock", action, folder / name, "--take", "January", "--ledger", site.ledger.name)
-        for action, name in (("postings", "postings.csv"), ("report", "report.html"))
+        for action, name in (("postings", "postings.csv"), ("report", "report.html"), ("export", "lines.csv"))
     ]
 
     def disk_is_full(descriptor):
@@ -159,9 +159,9 @@ def test_a_file_is_written_whole_or_not_at_all(site, cli, tmp_path, monkeypatch)
 
     with monkeypatch.context() as patch:
         patch.setattr("os.fsync", disk_is_full)
-        assert [cli(*command).status for command in commands] == [1, 1]
+        assert [cli(*command).status for command in commands] == [1, 1, 1]
     assert list(folder.iterdir()) == []
-    assert [cli(*command).status for command in commands] == [0, 0]
+    assert [cli(*command).status for command in commands] == [0, 0, 0]
     assert "exists" in cli(*commands[0]).err
     assert "-0.01066 TO" in (folder / "report.html").read_text()
 
