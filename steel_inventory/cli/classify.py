@@ -11,12 +11,16 @@ from steel_inventory.domain.record_json import to_json
 from steel_inventory.domain.status import Status
 from steel_inventory.imaging.encoding import save_marked
 from steel_inventory.imaging.photos import read_frame
+from steel_inventory.imaging.separation import load_in
+from steel_inventory.imaging.sweep_folder import INDEX_NAME, read_sweep
 from steel_inventory.perception.bars.drawing import captioned
 from steel_inventory.rigs.setup.file import read_rig
 
 
 def classify(
-    *photos: Annotated[Path, Parameter(required=True, help="NAME_color.* with NAME_depth.png, or folders.")],
+    *photos: Annotated[
+        Path, Parameter(required=True, help="NAME_color.* with NAME_depth.png, folders, or a sweep.json.")
+    ],
     out: MarkedOut = None,
     model: Model = None,
     rig: RigFile = None,
@@ -25,13 +29,22 @@ def classify(
     classifier = read_rig(rig).classifier.load(model_folder(model))
 
     def classify_one(path: Path) -> Row:
-        frame = read_frame(path)
-        result = classifier.classify(frame)
+        if path.name == INDEX_NAME:
+            sweep = read_sweep(path)
+            load = load_in(sweep)
+            result, shown, name = (
+                classifier.identify(sweep, load),
+                load.surface.color,
+                path.resolve().parent.name,
+            )
+        else:
+            frame = read_frame(path)
+            result, shown, name = classifier.classify(frame), frame.color, path.stem
         row: Row = to_json(result)
         if out:
             caption = f"{result.item or ''} {result.status}"
-            picture = captioned(frame.color, caption, sure=result.status is Status.IDENTIFIED)
-            row["marked"] = str(save_marked(out, path.stem, picture))
+            picture = captioned(shown, caption, sure=result.status is Status.IDENTIFIED)
+            row["marked"] = str(save_marked(out, name, picture))
         return row
 
     def describe(row: Row) -> str:

@@ -16,6 +16,7 @@ class ItemReason(Cause):
     NOT_APPROVED = "{item} is known only from renders; approve it with `evaluate classifier`"
     TAUGHT_WITH_BACKGROUND = "{item} was taught from whole pictures, background and all; teach it again"
     NO_FOREGROUND = "the load cannot be told from its background here, so {item} is only a guess"
+    PARTLY_OUT_OF_VIEW = "it looks like {item}, but runs out of the picture"
     OTHER_SIZE = "it looks like {item}, but its size differs"
     LOOKS_ALIKE = "it could be any of {items}"
     SEVERAL_ITEMS = "mixed: {items}"

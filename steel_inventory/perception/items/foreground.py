@@ -12,7 +12,7 @@ import numpy as np
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.lens import Intrinsics
-from steel_inventory.imaging.masks import closed, filled_hull, grown, opened, regions
+from steel_inventory.imaging.masks import closed, filled_hull, grown, opened, regions, shrunk
 from steel_inventory.imaging.resizing import resized_frame
 
 _WORKING_PIXELS = 320 * 240
@@ -21,7 +21,8 @@ _MIN_PLANE_SHARE = 0.03
 _MIN_THING_SHARE = 0.001
 _ALIGNED = np.cos(np.radians(30))
 _RUNS_OUT = 0.12  # of the picture's border: a surface that reaches so much of it is no thing
-_SMALLEST_SUPPORT_M = 0.18
+_SMALLEST_SUPPORT_M, _SMALLEST_CRATE_M = 0.18, 0.3
+_CROP_PX = 300  # a smaller picture is taken to be cut from one 640 px wide
 _STEP = 0.1  # of the distance, between neighbouring pixels of two things
 _MIN_PROMINENCE = 0.08  # of the most prominent thing's
 
@@ -78,8 +79,7 @@ def lens_of(frame: Frame) -> Intrinsics:
     if frame.intrinsics is not None:
         return frame.intrinsics
     short, long = sorted(frame.size)
-    is_a_crop = long < 300  # of a picture 640 px wide
-    focal_px = 580.0 if is_a_crop else max(1.25 * short, 0.7 * long)
+    focal_px = 580.0 if long < _CROP_PX else max(1.25 * short, 0.7 * long)
     return Intrinsics(focal_px, focal_px, frame.size[0] / 2, frame.size[1] / 2)
 
 
@@ -139,12 +139,29 @@ def _carried_by(plane: _Plane, planes: list[_Plane], cloud: _Cloud) -> list[Thin
             raised &= wall.heights > 1.5 * cloud.tolerance
     extent, beside = filled_hull(plane.pixels), grown(plane.pixels, 8)
     things = []
-    for mask in _separate(raised, cloud):
-        if (mask & raised & beside).any():
+    for outline in _separate(raised, cloud):
+        mask = _out_of_its_crate(outline, plane, cloud)
+        if (outline & beside).any() and (mask & raised).sum() >= _MIN_THING_SHARE * mask.size:
             feet = cloud.points[mask & raised] - plane.heights[mask & raised][:, None] * plane.normal
             on_support = _share_within(feet, extent, cloud.lens)
             things.append(Thing(_with_holes(mask, cloud), _prominence(mask) * (0.1 + 0.9 * on_support)))
     return things
+
+
+def _out_of_its_crate(mask: Array, plane: _Plane, cloud: _Cloud) -> Array:
+    """What lies inside, if the thing is large and has a thin, level rim; otherwise the thing itself."""
+    edge = plane.heights[mask & ~shrunk(mask, 4) & np.isfinite(plane.heights)]
+    if not edge.size:
+        return mask
+    rim = mask & (np.abs(plane.heights - np.quantile(edge, 0.9)) < 2 * cloud.tolerance)
+    if not rim.any() or _side_m(rim, cloud) < _SMALLEST_CRATE_M:
+        return mask
+    hull = filled_hull(rim)
+    outline, inside = hull & ~shrunk(hull, 1), shrunk(hull, 9)
+    if not inside.any() or _share(outline, grown(rim, 2)) < 0.6 or _share(inside, rim) > 0.3:
+        return mask
+    is_wall = opened(np.abs(cloud.normals @ plane.normal) < 0.3, 5)
+    return np.asarray(mask & inside & ~grown(is_wall & ~shrunk(inside, 12), 1))
 
 
 def _anything(cloud: _Cloud) -> list[Thing]:
@@ -172,7 +189,8 @@ def _with_holes(mask: Array, cloud: _Cloud) -> Array:
 def _prominence(mask: Array) -> float:
     rows, columns = np.nonzero(mask)
     off_centre = (rows / mask.shape[0] - 0.5) ** 2 + (columns / mask.shape[1] - 0.5) ** 2
-    return float(np.exp(-off_centre / (2 * 0.25**2)).sum() / mask.size)
+    central_share = float(np.exp(-off_centre / (2 * 0.25**2)).sum() / mask.size)
+    return central_share * (0.4 if is_cut_off(mask) else 1)
 
 
 def _share_within(points: Array, extent: Array, lens: Intrinsics) -> float:
@@ -188,9 +206,18 @@ def _is_enclosed(thing: Thing, plane: _Plane) -> bool:
 
 def _may_carry(plane: _Plane, cloud: _Cloud) -> bool:
     """A flat patch on a small object does not."""
-    metres_per_pixel = np.median(cloud.points[plane.pixels][:, 2]) / cloud.lens.fx
-    side_m = np.sqrt(filled_hull(plane.pixels).sum()) * metres_per_pixel
-    return bool(side_m > _SMALLEST_SUPPORT_M or _reach(plane.pixels) > _RUNS_OUT)
+    return _side_m(plane.pixels, cloud) > _SMALLEST_SUPPORT_M or _reach(plane.pixels) > _RUNS_OUT
+
+
+def _side_m(mask: Array, cloud: _Cloud) -> float:
+    metres_per_pixel = np.nanmedian(cloud.points[mask][:, 2]) / cloud.lens.fx
+    return float(np.sqrt(filled_hull(mask).sum()) * metres_per_pixel)
+
+
+def is_cut_off(mask: Array) -> bool:
+    """Whether a good part of a thing may lie beyond the picture. A tight crop's edge does not count."""
+    on_the_edge = mask[[0, -1]].sum() + mask[:, [0, -1]].sum()
+    return bool(max(mask.shape) >= _CROP_PX and on_the_edge > 0.2 * np.sqrt(mask.sum()))
 
 
 def _reach(mask: Array) -> float:

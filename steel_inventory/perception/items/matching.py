@@ -82,6 +82,10 @@ class Matcher:
         if not doubts and of_one_view and worst_part > _AS_LIKELY_UNKNOWN:
             doubts.append(ItemReason.UNUSUAL(item=item))
 
+        # What runs out of the picture may be a rack or a neighbour, in the lesson as here.
+        if not doubts and of_one_view and np.isnan(seen.size[0]):
+            doubts.append(ItemReason.PARTLY_OUT_OF_VIEW(item=item))
+
         others: tuple[str, ...] = ()
         share_apart = (
             seen.weight[apart].sum() / seen.weight.sum() + apart.mean()

@@ -14,7 +14,7 @@ from steel_inventory.imaging.encoding import depth_from_png, from_jpeg, jpeg, pn
 from steel_inventory.imaging.masks import bounds, regions
 from steel_inventory.imaging.resizing import rescale
 from steel_inventory.imaging.separation import Load
-from steel_inventory.perception.items.foreground import Thing, lens_of
+from steel_inventory.perception.items.foreground import Thing, is_cut_off, lens_of
 from steel_inventory.perception.items.form import WINDOW_CELL_M, WINDOW_PX, window
 from steel_inventory.perception.items.preprocessing import shrunk_pair
 
@@ -49,9 +49,8 @@ def cutout(frame: Frame, thing: Thing) -> Part:
     box = bounds(thing.mask)
     mask, depth = thing.mask[box], frame.depth[box]
     distances_mm = depth[mask & (depth > 0)]
-    is_whole = not (thing.mask[[0, -1]].any() or thing.mask[:, [0, -1]].any())
     size_m = np.nan
-    if is_whole and distances_mm.size:
+    if distances_mm.size and not is_cut_off(thing.mask):
         size_m = float(np.sqrt(mask.sum()) * np.median(distances_mm) / 1000 / lens_of(frame).fx)
     color = rescale(frame.color[box], min(1, _CUTOUT_PX / max(mask.shape)))
     shape = np.where(mask, np.maximum(depth, NO_DEPTH), 0).astype(np.uint16)

@@ -12,7 +12,7 @@ from steel_inventory.imaging.photos import read_photo
 from steel_inventory.imaging.sweep_folder import write_sweep
 from steel_inventory.perception.items.classifier import Classifier
 from steel_inventory.perception.items.site import Site, site_folder
-from steel_inventory.perception.items.teaching import teach_sweep
+from steel_inventory.perception.items.teaching import teach_frames, teach_sweep
 from steel_inventory.perception.items.vote import VoteSettings
 from steel_inventory.simulation.loads.furniture import Body
 from steel_inventory.simulation.loads.scene import make_scene
@@ -125,6 +125,7 @@ def test_a_running_classifier_follows_what_the_command_line_teaches_and_takes_ba
         True,
     )
 
+    assert cli("classify", tmp_path / "five/sweep.json", "--json").rows[0]["item"] == "Ziegel 1/2"
     (row,) = cli("references", "list", "--json").rows
     assert (row["item"], row["pieces"], row["by"], row["state"]) == ("Ziegel 1/2", 5, "ana", "in use")
     assert cli("references", "show", row["id"], "--out", tmp_path).status == 0
@@ -150,3 +151,12 @@ def test_a_damaged_site_file_is_refused_by_name(tmp_path):
     (tmp_path / "site.db").write_text("not a database, and longer than a header would be" * 10)
     with pytest.raises(InputError, match=r"site\.db: file is not a database"):
         Site(tmp_path).references()
+
+
+def test_plain_pairs_of_a_heap_do_not_teach_its_crate_or_its_neighbours(classifier):
+    def pairs(name):
+        return [replace(frame, pose=None) for frame in swept(name, "heap", 20, seed=3)[0].frames]
+
+    teach_frames(classifier, "brick", pairs("brick"), "")
+    others = [classifier.classify(frame) for frame in pairs("red brick")]
+    assert ("identified", "brick") not in {(each.status.value, each.item) for each in others}
