@@ -22,7 +22,7 @@ class LocationLabels:
     def __init__(self, listed: Iterable[Location] = ()) -> None:
         locations = list(listed)
         self._by_name = {_key(location.name): location.name for location in locations}
-        self._by_label = {tidy(location.name): location.name for location in locations}
+        self._by_label = {tidy(location.label or location.name): location.name for location in locations}
 
     def location_of(self, text: str) -> str | None:
         if tidy(text) in self._by_label:

@@ -22,6 +22,7 @@ from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.setup.description import LOCATION_FRAME, RigDescription
 from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, Rig
 from steel_inventory.rigs.station import Station
+from steel_inventory.services.labels import location_labels
 from steel_inventory.services.ledger_store import LedgerStore
 from steel_inventory.services.reports import describe
 from steel_inventory.srv import Simulate
@@ -70,6 +71,8 @@ class RigNode(InventoryNode):
             camera_step=rig.camera_step,
             location_size_m=rig.location.size_m if rig.location else (),
             camera_pose=rig.camera_pose,
+            location_labels=lambda: location_labels(store.ledger),
+            label_place=rig.label,
             is_live=file.name != PRACTICE_LEDGER,
             on_view=self._outputs.publish_if_accepted,
             on_inspection=self._announce,

@@ -8,6 +8,7 @@ import numpy as np
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.labels import Label
+from steel_inventory.domain.view import View
 from steel_inventory.perception.labels.reader import read_labels
 
 
@@ -17,8 +18,14 @@ class Sighting:
     at_m: tuple[float, ...] | None  # in the location's frame; None without a pose or depth
 
 
-def sightings_in(frame: Frame) -> tuple[Sighting, ...]:
-    labels = read_labels(frame.color, quickly=True)
+def sightings_in(view: View) -> tuple[Sighting, ...]:
+    """In a view at its full size. What lies outside its focus is on another item."""
+    frame, (start, end) = view.pixels, view.focus or (0.0, 1.0)
+    labels = [
+        each
+        for each in read_labels(frame.color, quickly=True)
+        if start <= each.centre[0] / frame.size[0] <= end
+    ]
     return tuple(Sighting(label, _position_m(label, frame)) for label in labels)
 
 

@@ -7,13 +7,15 @@ from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import EndOfInput, InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.location_labels import LocationLabels
 from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.view import View
 from steel_inventory.imaging.resizing import reduced
 from steel_inventory.perception.quality.gate import GateLimits, judge
-from steel_inventory.rigs.conclusion import concluded
 from steel_inventory.rigs.inspector import Inspector
+from steel_inventory.rigs.label_sightings import Sighting, sightings_in
+from steel_inventory.rigs.load_labels import concluded_with_tags
 from steel_inventory.rigs.ports import Camera
 
 _OVERTAKEN_BY = 3  # later inspections that are complete, after which an earlier one's views will not come
@@ -32,7 +34,8 @@ def replay(
             else:
                 view = replace(View.of("camera", frame, judge(frame.color, limits)), area=CountingArea())
                 alone = Inspection(Kind.FRAME, frame.name, frame.stamp_ns)
-                yield concluded(replace(alone, views=(inspector.examine(view, alone),)))
+                examined = replace(alone, views=(inspector.examine(view, alone),))
+                yield concluded_with_tags(examined, [sightings_in(view)], LocationLabels())
         except EndOfInput:
             break
         except InputError as error:
@@ -49,6 +52,7 @@ class _Recorded:
         self._waiting, self._inspector = list(records), inspector
         self._recorded = {_key(view): (record, view) for record in records for view in _accepted(record)}
         self._examined: dict[tuple[str, int], View] = {}
+        self._sightings: dict[tuple[str, int], tuple[Sighting, ...]] = {}
 
     def add(self, frame: Frame) -> None:
         key = (frame.name.rpartition("/")[2], frame.stamp_ns)
@@ -57,6 +61,7 @@ class _Recorded:
             # The rig has already accepted and equalised it. Only its record knows its pose.
             as_taken = replace(recorded.frame_of(frame.color, frame.depth), intrinsics=frame.intrinsics)
             view = self._inspector.examine(replace(recorded.showing(as_taken), classification=None), record)
+            self._sightings[key] = sightings_in(view)
             self._examined[key] = view if view.bars else view.showing(reduced(as_taken))
 
     def complete(self, at_end: bool = False) -> Iterator[Inspection]:
@@ -71,11 +76,14 @@ class _Recorded:
         missing = self._missing(record)
         views = (self._examined.pop(key) for key in map(_key, _accepted(record)) if key in self._examined)
         again = replace(record, views=tuple(views), top_view=None)
+        sightings = [self._sightings.pop(_key(view)) for view in again.views]
         if missing:
             return again.not_seen(*record.circumstances, RigReason.VIEWS_MISSING_FROM_BAG(views=missing))
         if record.status is Status.MANUAL_CHECK:
             return again
-        return concluded(self._inspector.examine_together(again), doubts=record.circumstances)
+        # Where the rig stood is kept from its record, since a bag lacks the site's list of labels.
+        examined = self._inspector.examine_together(again)
+        return concluded_with_tags(examined, sightings, LocationLabels(), doubts=record.circumstances)
 
     def _missing(self, record: Inspection) -> int:
         return sum(_key(view) not in self._examined for view in _accepted(record))

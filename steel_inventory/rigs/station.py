@@ -11,11 +11,13 @@ from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.location_labels import LocationLabels
 from steel_inventory.domain.view import View
 from steel_inventory.perception.quality.gate import GateLimits
 from steel_inventory.rigs.capture import CaptureSettings
 from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.ports import Camera, Light, Store
+from steel_inventory.rigs.setup.label_place import LabelPlace
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Station:
     location_size_m: tuple[float, ...] = ()
     camera_pose: Callable[[str, float], Array | None] = lambda camera, slide_m: None
     camera_step: Callable[[str, float], Array] = lambda camera, slide_m: np.array([0.0, 0.0, slide_m])
+    location_labels: Callable[[], LocationLabels] = LocationLabels
+    label_place: LabelPlace = field(default_factory=LabelPlace)
     is_live: bool = False  # its results are real stock, so a picture from a bag must not pass
     on_view: Callable[[View], None] = lambda view: None
     on_inspection: Callable[[Inspection], None] = lambda inspection: None

@@ -3,20 +3,24 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from itertools import chain
 from typing import TypeVar
 
 from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.location_labels import LocationLabels
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.view import View
 from steel_inventory.imaging.resizing import reduced
 from steel_inventory.rigs.capture import Capture, capture
-from steel_inventory.rigs.conclusion import concluded
 from steel_inventory.rigs.further_looks import area_after_moving
+from steel_inventory.rigs.label_sightings import Sighting, sightings_in
+from steel_inventory.rigs.load_labels import concluded_with_tags
 from steel_inventory.rigs.ports import Camera
 from steel_inventory.rigs.station import Station
+from steel_inventory.rigs.whereabouts import whereabouts
 
 _RECORDED_FROM_NS = 60 * 10**9
 Examined = TypeVar("Examined", View, Inspection)
@@ -32,7 +36,7 @@ class Survey:
         self.doubts: list[Reason] = []
         self.views_accepted = 0
         self._station = station
-        self._views: list[Future[View]] = []
+        self._views: list[Future[tuple[View, tuple[Sighting, ...]]]] = []
         self._first_look: tuple[View, float] | None = None  # at the bars, and where the slide was
         self._further_looks = 0
         self._models = ThreadPoolExecutor(1)
@@ -81,14 +85,21 @@ class Survey:
                 self._add(replace(again.views[0], area=area, focus=first.focus), slide_m)
 
     def finish(self) -> Inspection:
-        inspection = replace(self.inspection, views=tuple(view.result() for view in self._views))
+        examined = [each.result() for each in self._views]
         self._models.shutdown()
+        views, sightings = tuple(view for view, _ in examined), [seen for _, seen in examined]
+        labels = self._location_labels() if any(sightings) else LocationLabels()
+        where = whereabouts(self.inspection, chain(*sightings), labels, self._station.label_place)
+        if where.elsewhere:
+            self.failures.insert(0, where.elsewhere)
+        inspection = replace(self.inspection, views=views, location_read=where.location_read)
         if not (self.failures or self._models_failures):
             inspection = self._asking_the_models(self._station.inspector.examine_together, inspection)
         counts = [view.bars for view in inspection.views if view.bars]
         if counts and counts[0].status is Status.COUNTED and len(counts) < self._station.counting_frames:
             self.doubts.append(RigReason.NO_SECOND_PICTURE())
-        inspection = concluded(inspection, self.failures + self._models_failures, self.doubts)
+        failures = self.failures + self._models_failures
+        inspection = concluded_with_tags(inspection, sightings, labels, failures, self.doubts)
         self._station.store.finish(inspection)
         self._station.on_inspection(inspection)
         return inspection
@@ -109,13 +120,21 @@ class Survey:
         self.views_accepted += view.is_accepted
         self._views.append(self._models.submit(self._examine, view))
 
-    def _examine(self, view: View) -> View:
+    def _location_labels(self) -> LocationLabels:
+        try:
+            return self._station.location_labels()
+        except OSError as error:
+            self.failures.append(RigReason.DEVICE_FAULT(fault=str(error)))
+            return LocationLabels()
+
+    def _examine(self, view: View) -> tuple[View, tuple[Sighting, ...]]:
+        sightings = sightings_in(view) if view.is_accepted else ()
         if view.is_accepted:
             view = self._asking_the_models(
                 lambda it: self._station.inspector.examine(it, self.inspection), view
             )
         # A sweep's full frames would take 300 MB.
-        return view if view.bars else view.showing(reduced(view.pixels))
+        return view if view.bars else view.showing(reduced(view.pixels)), sightings
 
     def _asking_the_models(self, examine: Callable[[Examined], Examined], subject: Examined) -> Examined:
         # One call that times out is enough: the other views must not each wait for a dead node.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.inspection import RIG_LOOKS, Inspection
 from steel_inventory.domain.location_labels import LocationLabels, is_same_place
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.labels import LabelReason
@@ -23,7 +23,7 @@ def whereabouts(
 ) -> Whereabouts:
     """Only a label that hangs where this place's label belongs is this place's."""
     asked, size_m = inspection.location, inspection.location_size_m
-    if not (asked and size_m):
+    if inspection.kind not in RIG_LOOKS or not (asked and size_m):
         return Whereabouts()
     named = [(labels.location_of(each.label.text), each.at_m) for each in sightings]
     placed = [(name, at_m) for name, at_m in named if name and at_m]

@@ -22,19 +22,20 @@ from steel_inventory.simulation.shelves import DEMO_SHELVES
 _DEMO, _STOCK_TAKE = Actor.at_the_command_line("demo"), "Demo"
 _TILE = (480, 270)
 _TILES_ACROSS = 4
-_CATALOGUE = b"""code,item,description,shape,pieces_per_box,tolerance_percent
-BAR-R,bars,Round bar,round,,
-INS-PIN,insulator,Pin insulator,,6,
-BAND-150,brace_band,Brace band,,,
-CTN-20,carton,Carton of fittings,,,
-NUT-64,nut,Anchor nut,,,30
+_CATALOGUE = b"""code,item,description,shape,pieces_per_box,tolerance_percent,barcodes
+BAR-R,bars,Round bar,round,,,
+INS-PIN,insulator,Pin insulator for 11 kV,,6,,PIN-11KV
+INS-22,insulator,Pin insulator for 22 kV,,,,PIN-22KV
+BAND-150,brace_band,Brace band,,,,
+CTN-20,carton,Carton of fittings,,,,
+NUT-64,nut,Anchor nut,,,30,
 """
 # It is wrong on purpose about A-01 and B-02, to give the stock-take something to find.
 _BOOK = b"""location,item,quantity,unit
 A-01,BAR-R,94,pcs
 A-02,INS-PIN,2,box
 A-03,BAND-150,8,pcs
-B-01,INS-PIN,9,pcs
+B-01,INS-22,9,pcs
 B-02,BAND-150,30,pcs
 B-03,BAND-150,10,pcs
 C-01,CTN-20,26,pcs

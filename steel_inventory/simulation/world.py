@@ -17,6 +17,7 @@ from steel_inventory.simulation.pictures import exposed, measured
 from steel_inventory.simulation.scenery import GeneratedLoads, Scenery, StoredRenders
 
 RIG_FAULTS = ("arm_stalled", "emergency_stop", "joint_states_lost", "not_parked", "light_dead")
+PLACE_FAULTS = ("misparked", "label_missing")
 CAMERA_FAULTS = ("unplugged", "no_depth", "frozen_depth", "smeared")  # written as FAULT:CAMERA
 _BELT_LIGHT = (0.6, 1.0)
 
@@ -28,6 +29,7 @@ class World:
         self._noise = {camera.name: np.random.default_rng(index) for index, camera in enumerate(rig.cameras)}
         self._scenery: Scenery = GeneratedLoads(rig) if rig.location else StoredRenders(rig)
         self._shows_the_belt = rig.kind == "gateway"
+        self._sent_to = ""
         self._level = 0.0
         self._steps_by_hand: dict[str, int] = {}
         self.faults: set[str] = set()
@@ -36,19 +38,22 @@ class World:
 
     def go_to(self, location: str) -> None:
         """For a gateway with a location, that load is then held in the gate."""
-        self._scenery.go_to(location)
+        self._park(location)
         self._steps_by_hand = {}
         self._shows_the_belt &= self._rig.location is None
 
     def set_faults(self, faults: Sequence[str]) -> None:
         known = [
             *RIG_FAULTS,
+            *PLACE_FAULTS,
             *(f"{fault}:{camera.name}" for fault in CAMERA_FAULTS for camera in self._rig.cameras),
         ]
         for fault in faults:
             if fault not in known:
                 raise InputError(f"the simulation has no fault '{fault}', only {', '.join(known)}")
-        self.faults = set(faults)
+        changed, self.faults = self.faults ^ set(faults), set(faults)
+        if self._sent_to and changed & set(PLACE_FAULTS):
+            self._park(self._sent_to)
 
     def set_level(self, level: float) -> None:
         if "light_dead" in self.faults:
@@ -78,6 +83,13 @@ class World:
     def peek(self, camera: str) -> Depth:
         return self._in_front_of(camera, step=3)[1]
 
+    def _park(self, location: str) -> None:
+        has_label = "label_missing" not in self.faults
+        self._scenery.go_to(location, has_label)
+        self._sent_to = location
+        if "misparked" in self.faults:
+            self._scenery.go_to(_next_door(location), has_label)
+
     def _in_front_of(self, name: str, step: int = 1) -> tuple[Color, Depth]:
         """With every `step`th pixel of depth."""
         if f"unplugged:{name}" in self.faults:
@@ -97,3 +109,9 @@ class World:
             return self.arm.position
         stops_m = self._rig.stops_m  # nobody moves a simulated frame, so each picture does
         return stops_m[self._steps_by_hand.get(camera, 0) % len(stops_m)]
+
+
+def _next_door(location: str) -> str:
+    """The bay before it in its aisle or, for the first, the one after."""
+    aisle, _, bay = location.rpartition("-")
+    return f"{aisle}-{int(bay) - 1 if int(bay) > 1 else int(bay) + 1:0{len(bay)}}"

@@ -10,8 +10,9 @@ from steel_inventory.domain.location_labels import LocationLabels
 from steel_inventory.domain.locations import Location
 from steel_inventory.domain.observation import Observation
 from steel_inventory.domain.poses import OPTICAL_IN_BODY, pose_from
+from steel_inventory.domain.view import View
 from steel_inventory.rigs.label_sightings import sightings_in
-from steel_inventory.rigs.load_labels import on_the_load, with_load_labels
+from steel_inventory.rigs.load_labels import concluded_with_tags, with_load_labels
 from steel_inventory.rigs.setup.label_place import LabelPlace
 from steel_inventory.rigs.whereabouts import whereabouts
 from steel_inventory.simulation.labels import location_label, tag
@@ -20,6 +21,8 @@ from steel_inventory.simulation.loads.furniture import Body
 from steel_inventory.simulation.loads.piece import Finish
 from steel_inventory.simulation.loads.scene import LOCATION_SIZE_M, make_scene
 from steel_inventory.simulation.loads.solids import box
+from support.barcodes import photo_of
+from support.results import seen
 
 SENT_TO_A2 = Inspection(Kind.SWEEP, "A-02", location_size_m=LOCATION_SIZE_M)
 
@@ -35,7 +38,9 @@ def seen_from_the_aisle(*labels):
         )
     pose, lens = pose_from((-2.6, 0, 0.3)) @ OPTICAL_IN_BODY, l515_lens(1280)
     view = render(scene, pose, lens, 1280, 720)
-    return sightings_in(Frame(view.color, sensed_depth(view, np.random.default_rng(0)), lens, pose=pose))
+    return sightings_in(
+        View.of("front", Frame(view.color, sensed_depth(view, np.random.default_rng(0)), lens, pose=pose))
+    )
 
 
 def on_the_beam(**names_at_y_m):
@@ -78,6 +83,7 @@ def test_a_label_that_cannot_be_placed_proves_nothing():
 def test_the_sites_own_labels():
     sightings = seen_from_the_aisle((tag("0001702"), 0, -0.06))
     assert where(sightings) == ("", None)
+    assert where(sightings, [Location("A-02", label="0001702")]) == ("A-02", None)
     assert where(sightings, [Location("0001702")]) == ("0001702", "wrong_place")
 
 
@@ -86,11 +92,22 @@ def test_a_neighbours_tag_and_the_racks_labels_are_not_the_loads():
         (tag("ours"), 0.2, 0.3),
         (tag("next door"), -0.9, 0.3),
         (tag("max 900 kg"), 0.4, -0.06),
-        (location_label("A-02"), -0.2, 0.3),
     )
-    assert len(sightings) == 4
-    tags = on_the_load(SENT_TO_A2, sightings, LocationLabels())
+    assert len(sightings) == 3
     one = replace(SENT_TO_A2, observations=(Observation("insulator"),))
-    assert with_load_labels(one, tags).observations[0].labels == ("ours",)
+    assert with_load_labels(one, sightings).observations[0].labels == ("ours",)
     two = replace(SENT_TO_A2, observations=(Observation("insulator"), Observation("bars")))
-    assert with_load_labels(two, tags) == two
+    assert with_load_labels(two, sightings) == two
+
+
+def test_a_gateway_takes_the_tags_on_the_item_in_focus():
+    view = replace(
+        View.of("top", Frame(photo_of("ours", "LOC:GATE", "next"))), classification=seen("insulator")
+    )
+    view = replace(view, focus=(0.0, 0.6))
+    passage = Inspection(Kind.PASSAGE, views=(view,))
+    assert concluded_with_tags(passage, [sightings_in(view)], LocationLabels()).observations[0].labels == (
+        "ours",
+    )
+    unposed = replace(passage, kind=Kind.SWEEP)
+    assert concluded_with_tags(unposed, [sightings_in(view)], LocationLabels()).observations[0].labels == ()

@@ -21,7 +21,8 @@ from steel_inventory.perception.labels.symbologies import EVERY_FORMAT, Family, 
 # Close work is limited by the pixels that it draws, not by the clock, so that a result is repeatable.
 _WORK_A_PIXEL = 1.2
 _LEAST_WORK = 750_000
-_QUICK_WORK = 50_000
+_QUICK_WORK = 200_000
+_QUICK_LEAST_CONTRAST = 18  # grey levels, of fine detail; wood grain and concrete have less
 _QUICK_FINDER_PIXELS = 960 * 540
 _LEAST_PROMISE, _QUICK_LEAST_PROMISE = 0.015, 1.0
 _ROWS_A_BAND = 5  # of the rows in which the pass over the whole picture read the same
@@ -93,7 +94,7 @@ def read_labels(picture: Array, quickly: bool = False) -> list[Label]:
     """From top to bottom. `quickly` is for a rig's many views, whose labels are made to be read."""
     grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
     labels, readings = ([], []) if quickly else _in_the_whole(grey)
-    regions = load_finder().regions(grey, _QUICK_FINDER_PIXELS) if quickly else load_finder().regions(grey)
+    regions = _bold_regions(grey) if quickly else load_finder().regions(grey)
     work = _QUICK_WORK if quickly else max(_LEAST_WORK, _WORK_A_PIXEL * grey.size)
     search = _CloseSearch(grey, regions, labels, readings)
     for each in _tries(regions, _QUICK_LEAST_PROMISE if quickly else _LEAST_PROMISE):
@@ -110,6 +111,19 @@ def read_labels(picture: Array, quickly: bool = False) -> list[Label]:
 @cache
 def load_finder() -> Finder:
     return Finder()
+
+
+def _bold_regions(grey: Array) -> list[Region]:
+    """A faint texture may outscore a small label, and would use up the little work that is allowed."""
+
+    def contrast(region: Region) -> float:
+        left, top, width, height = cv2.boundingRect(region.outline.clip(0, None))
+        part = grey[top : top + height, left : left + width]
+        window_px = round(6 * region.module_px)
+        return float(cv2.absdiff(part, cv2.blur(part, (window_px, window_px))).mean()) if part.size else 0.0
+
+    regions = load_finder().regions(grey, _QUICK_FINDER_PIXELS)
+    return [region for region in regions if contrast(region) >= _QUICK_LEAST_CONTRAST]
 
 
 def _in_the_whole(grey: Array) -> tuple[list[Label], list[Reading]]:

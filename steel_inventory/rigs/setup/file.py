@@ -19,6 +19,7 @@ from steel_inventory.rigs.capture import CaptureSettings
 from steel_inventory.rigs.gateway import GatewaySettings
 from steel_inventory.rigs.setup.cameras import CameraSettings
 from steel_inventory.rigs.setup.geometry import Axis, LocationBox, Placement
+from steel_inventory.rigs.setup.label_place import LabelPlace
 from steel_inventory.rigs.setup.light import LightSettings
 from steel_inventory.rigs.setup.models import ClassifierSettings, CounterSettings
 from steel_inventory.rigs.setup.reading import RigName, read_values
@@ -55,6 +56,7 @@ class Rig(StrictModel):
     central_ledger: Annotated[str, AfterValidator(_a_url_without_password)] | None = None
     cameras: tuple[CameraSettings, ...] = ()
     location: LocationBox | None = None  # without it, views have no pose
+    label: LabelPlace = LabelPlace()
     light: LightSettings | None = None
     gate: GateLimits = GateLimits()
     capture: CaptureSettings = CaptureSettings()
