@@ -32,7 +32,7 @@ once() {
 }
 
 pip_install() {
-    "$VENV/bin/python" -m pip install "${PIP_LIMITS[@]}" "$@"
+    "$VENV/bin/python" -m pip install --prefer-binary "${PIP_LIMITS[@]}" "$@"
 }
 
 use_core() {
@@ -44,6 +44,7 @@ use_core() {
         "$PYTHON" -m venv "${VENV_OPTIONS[@]}" "$VENV"
     fi
     export VIRTUAL_ENV=$VENV PATH=$VENV/bin:$PATH
+    once pip scripts/environment.sh pip_install --upgrade pip  # an old one may search for ever for versions that fit
     once core setup.py pip_install --editable "$ROOT"
 }
 
