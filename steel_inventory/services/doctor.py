@@ -72,11 +72,10 @@ def _check(name: str, look: Callable[[], Outcome]) -> Check:
 
 
 def _classifier(rig: Rig) -> Outcome:
-    card = rig.classifier.load().card
-    waiting = [name for name, item in card.items.items() if not item.books_real_stock]
-    if waiting:
+    classifier = rig.classifier.load()
+    if waiting := classifier.waiting_for_approval:
         return "warning", f"{', '.join(waiting)} will go to review until `evaluate classifier` approves them"
-    return "ok", f"model {card.model_hash}, with {len(card.items)} items"
+    return "ok", f"model {classifier.model_hash}, with {len(classifier.items)} items"
 
 
 def _devices(rig: Rig, out: Path) -> Iterator[Check]:
