@@ -66,7 +66,7 @@ def test_two_people_take_stock_of_200_locations(site, person, look_at):
     opens(desk, "Start")
     desk.fill("[name=zone]", "Asia/Tokyo")
     desk.click("text=Set the time zone")
-    expect(desk.get_by_role("status")).to_contain_text("Asia/Tokyo")
+    expect(desk.locator(".notice.good")).to_contain_text("Asia/Tokyo")
     opens(desk, "Start")
     desk.fill("[name=name]", "January")
     desk.fill("[name=from]", "2020-01-01T09:00")
@@ -81,7 +81,7 @@ def test_two_people_take_stock_of_200_locations(site, person, look_at):
     desk.goto("/lists?reason=not_seen")
     desk.fill("[name=counter]", "Counter")
     desk.click("#hand-out button")
-    expect(desk.get_by_role("status")).to_have_text("counter has list 1, with 4 locations.")
+    expect(desk.locator(".notice.good")).to_have_text("counter has list 1, with 4 locations.")
     look_at(desk, "lists")
     for closed in ("/", "/stock", "/reviews", "/history?location=D-1", "/takes/export.csv"):
         assert phone.request.get(closed).url.endswith("/lists")
@@ -98,7 +98,7 @@ def test_two_people_take_stock_of_200_locations(site, person, look_at):
     look_at(desk, "queue")
     desk.check("text=Select all 60")
     desk.click("button:text-is('Confirm')")
-    expect(desk.get_by_role("status")).to_have_text(
+    expect(desk.locator(".notice.good")).to_have_text(
         "Confirmed 60. Left 5 that cannot be confirmed without a look."
     )
 
@@ -147,7 +147,7 @@ def test_two_people_take_stock_of_200_locations(site, person, look_at):
     expect(desk.locator(".checks")).to_contain_text("All 201 lines are final")
     desk.check("text=I have read the differences")
     desk.click("text=Sign as controller")
-    expect(desk.get_by_role("status")).to_have_text("Signed, with every line final.")
+    expect(desk.locator(".notice.good")).to_have_text("Signed, with every line final.")
     phone.click("button[value=confirm]")
     expect(phone.locator(".notice.doubt")).to_have_text("Note: January is signed; this count is not in it.")
     phone.goto("/?take=January")
@@ -182,7 +182,7 @@ def test_marker_edits_outlast_a_reload_a_refusal_and_an_ended_login(site, person
     log_in(page, "controller")
     expect(page.locator("#total")).to_have_text(str(sweep.count - 2))
     page.click("button[value=confirm]")
-    expect(page.get_by_role("status")).to_contain_text("Confirmed")
+    expect(page.locator(".notice.good")).to_contain_text("Confirmed")
     with site.ledger.reading() as connection:
         (saved,) = entries.revisions_of(connection, sweep.id)[0].inspection.observations
     assert saved.count == len(saved.markers) == sweep.count - 2
@@ -216,7 +216,7 @@ def test_an_upload_outlasts_a_lost_answer_and_its_two_piles_go_to_two_places(sit
     expect(page.get_by_role("alert")).to_contain_text("clerk has counted 5 R25 at A-02")
     look_at(page, "two piles")
     page.click("text=Add this bundle")
-    expect(page.get_by_role("status")).to_contain_text("at A-02")
+    expect(page.locator(".notice.good")).to_contain_text("at A-02")
     assert [(line.item, line.quantity) for line in site.lines()] == [
         ("R12", len(ours)),
         ("R25", len(theirs) + 5),
@@ -264,7 +264,7 @@ def test_a_stock_take_is_changed_and_cancelled_on_a_phone(site, person, look_at)
     page.goto("/lists")
     page.fill("[name=counter]", "night shift")
     page.click("#hand-out button")
-    expect(page.get_by_role("status")).to_contain_text("3 locations")
+    expect(page.locator(".notice.good")).to_contain_text("3 locations")
     look_at(page, "lists")
     page.click("text=See or print")
     look_at(page, "list")
