@@ -16,11 +16,12 @@ import zxingcpp
 from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.progress import progress
 from steel_inventory.imaging.photos import find_photos, read_photo
-from steel_inventory.imaging.resizing import rescale
+from steel_inventory.imaging.resizing import rescale, resize
 from steel_inventory.learning.labels.trials import KINDS, trial
 from steel_inventory.perception.labels.reader import load_finder, read_labels
 
 _TRIAL_PIXELS = 1280 * 960
+_SWEEP_VIEWS, _FRONT_VIEWS = 30, 2
 _READERS: dict[str, Callable[[Color], list[str]]] = {
     "one call": lambda photo: [symbol.text for symbol in zxingcpp.read_barcodes(photo)],
     "ours": lambda photo: [label.text for label in read_labels(photo)],
@@ -33,6 +34,7 @@ def main(*photos: Path, trials: int = 200, seed: int = 0) -> None:
     paths = find_photos(photos)
     without_labels = _read_as_they_are(paths)
     _read_with_labels(without_labels, trials, np.random.default_rng(seed))
+    _read_as_a_sweep(paths, np.random.default_rng(seed))
 
 
 def _read_as_they_are(paths: Sequence[Path]) -> list[Path]:
@@ -69,6 +71,16 @@ def _read_with_labels(paths: Sequence[Path], trials: int, random: np.random.Gene
         shares = " | ".join(f"{100 * tallies[row][reader] / max(codes, 1):.0f} %" for reader in _READERS)
         print(f"| {row} | {codes} | {shares} |")
     print(f"false reads: {dict(false_reads)}; {_times(seconds, trials)}")
+
+
+def _read_as_a_sweep(paths: Sequence[Path], random: np.random.Generator) -> None:
+    seconds = 0.0
+    for number, index in enumerate(random.integers(len(paths), size=_SWEEP_VIEWS)):
+        view = resize(read_photo(paths[index]), 1920, 1080)
+        start = time.process_time()
+        read_labels(view, quickly=True, halved=number >= _FRONT_VIEWS)
+        seconds += time.process_time() - start
+    print(f"as a rig reads them, {_SWEEP_VIEWS} photos at full HD take {seconds:.2f} s")
 
 
 def _timed_readings(photo: Color, seconds: Counter[str]) -> dict[str, list[str]]:

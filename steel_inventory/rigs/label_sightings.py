@@ -1,5 +1,6 @@
 """The labels in a rig's views, and where in the location each of them is."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -11,6 +12,8 @@ from steel_inventory.domain.labels import Label
 from steel_inventory.domain.view import View
 from steel_inventory.perception.labels.reader import read_labels
 
+_HALVED_FROM_PX = 1280
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -21,12 +24,17 @@ class Sighting:
 def sightings_in(view: View) -> tuple[Sighting, ...]:
     """In a view at its full size. What lies outside its focus is on another item."""
     frame, (start, end) = view.pixels, view.focus or (0.0, 1.0)
-    labels = [
-        each
-        for each in read_labels(frame.color, quickly=True)
-        if start <= each.centre[0] / frame.size[0] <= end
-    ]
+    width, _ = frame.size
+    found = read_labels(
+        frame.color, quickly=True, halved=width >= _HALVED_FROM_PX and not _faces_the_rack(frame)
+    )
+    labels = [label for label in found if start <= label.centre[0] / width <= end]
     return tuple(Sighting(label, _position_m(label, frame)) for label in labels)
+
+
+def _faces_the_rack(frame: Frame) -> bool:
+    """A sweep has few such views, and they show the location's label."""
+    return frame.pose is not None and abs(frame.pose[2, 2]) < math.sqrt(0.5)
 
 
 def _position_m(label: Label, frame: Frame) -> tuple[float, ...] | None:

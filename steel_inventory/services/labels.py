@@ -1,16 +1,18 @@
 """Labels for people: printing them, saying which are serial numbers, and what those in a photo stand for."""
 
+import threading
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from pathlib import Path
 
-from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.location_labels import LocationLabels
 from steel_inventory.domain.locations import as_listed
 from steel_inventory.domain.roles import Actor, Role
 from steel_inventory.domain.values import name_of
+from steel_inventory.imaging.photos import read_photo
 from steel_inventory.ledger import locations
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.expected import Expected
@@ -21,6 +23,7 @@ from steel_inventory.perception.labels.printing import label_sheets
 from steel_inventory.perception.labels.reader import read_labels
 
 MOST_LABELS = 5000  # in one printout
+_ONE_AT_A_TIME = threading.Lock()  # large photos take much memory
 
 
 @dataclass(frozen=True)
@@ -42,8 +45,9 @@ def location_labels(ledger: Ledger) -> LocationLabels:
         return LocationLabels(locations.listed(connection).values())
 
 
-def scan(ledger: Ledger, photo: Color) -> Scan:
-    return meaning_of(ledger, [label.text for label in read_labels(photo)])
+def scan(ledger: Ledger, photo: Path) -> Scan:
+    with _ONE_AT_A_TIME:
+        return meaning_of(ledger, [label.text for label in read_labels(read_photo(photo))])
 
 
 def meaning_of(ledger: Ledger, texts: Sequence[str]) -> Scan:
@@ -64,7 +68,7 @@ def printout(ledger: Ledger | None, wanted: Sequence[str], width_mm: float, heig
         elif matching := [name for name in known if fnmatchcase(name, each)]:
             chosen += matching
         else:
-            raise InputError(f"no location in the site's list or its book is like {each}")
+            raise InputError(f"no location in the site's list or its book is like {each}; name some in full")
     if len(set(chosen)) > MOST_LABELS:
         raise InputError(
             f"a printout holds at most {MOST_LABELS} labels; choose some with a pattern such as A-*"

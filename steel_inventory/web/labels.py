@@ -7,7 +7,6 @@ from typing import Any
 from flask import Blueprint, render_template, request
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.imaging.photos import read_photo
 from steel_inventory.perception.labels.printing import HEIGHT_MM, WIDTH_MM
 from steel_inventory.services import labels
 from steel_inventory.web.context import as_whole_number, ledger
@@ -35,7 +34,7 @@ def scan() -> Any:
     with tempfile.TemporaryDirectory() as folder:
         sent.save(path := Path(folder) / "photo")
         try:
-            found = labels.scan(ledger(), read_photo(path))
+            found = labels.scan(ledger(), path)
         except InputError as error:
             raise InputError(str(error).replace(str(path), sent.filename or "")) from error
     return {"texts": found.texts, "locations": found.locations, "codes": found.codes}

@@ -36,3 +36,9 @@ def test_a_label_that_contradicts_the_cameras_is_a_doubt(label):
 
 def test_the_labels_of_two_codes_are_a_doubt():
     assert named("S235/12", "9780201379624") == ("R12-B500", False, "labels_disagree")
+
+
+def test_the_command_for_serial_labels(cli):
+    assert cli("labelling", "serials", "BN-*", "0182????????").status == 0
+    assert cli("labelling", "serials").out == "BN-*\n0182????????\n"
+    assert cli("labelling", "serials", "--none").out == cli("labelling", "serials").out == ""

@@ -69,7 +69,7 @@ def train(out: Path, *folders: Path, credit: str, crops: int = 10_000, steps: in
     backgrounds = [photo for folder in folders for photo in _without_barcodes(folder, random)]
     examples = [_example(backgrounds, random) for _ in progress(range(crops), "crop")]
     pictures, targets = (torch.from_numpy(np.stack(each)) for each in zip(*examples, strict=True))
-    network = FinderNetwork().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network = FinderNetwork().to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, total_steps=steps, pct_start=0.1)
     for _ in progress(range(steps), "step"):
@@ -92,7 +92,7 @@ def _without_barcodes(folder: Path, random: Generator) -> list[Array]:
 
 
 def _example(backgrounds: Sequence[Array], random: Generator) -> tuple[Array, Array]:
-    background = backgrounds[random.integers(len(backgrounds))]
+    background = backgrounds[int(random.integers(len(backgrounds)))]
     side = min(round(_CROP_PX * 2 ** random.uniform(-0.5, 2)), *background.shape)
     top, left = (random.integers(length - side + 1) for length in background.shape)
     crop = resize(background[top : top + side, left : left + side], _CROP_PX, _CROP_PX).copy()

@@ -95,7 +95,8 @@ def read_with(treatment: Treatment, code: Straightened, family: Family) -> list[
     )
     labels = []
     for symbol in symbols:
-        corners = np.column_stack(_on_a_tube(*corners_of(symbol).T, size, treatment))
+        columns, rows = corners_of(symbol).T
+        corners = np.column_stack(_on_a_tube(columns, rows, size, treatment))
         labels.append(
             Label.at(code.in_picture(corners / treatment.module_px), symbol.text, str(symbol.format))
         )

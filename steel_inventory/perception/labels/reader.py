@@ -23,8 +23,8 @@ _WORK_A_PIXEL = 1.2
 _LEAST_WORK = 750_000
 _QUICK_WORK = 200_000
 _QUICK_LEAST_CONTRAST = 18  # grey levels, of fine detail; wood grain and concrete have less
-_QUICK_FINDER_PIXELS = 960 * 540
 _LEAST_PROMISE, _QUICK_LEAST_PROMISE = 0.015, 1.0
+_MOST_MODULES = 500 * 500  # far more than any code has, or a close group of them
 _ROWS_A_BAND = 5  # of the rows in which the pass over the whole picture read the same
 _READ_FROM_SHARE = 0.55  # of a region that labels cover
 
@@ -67,6 +67,8 @@ class _CloseSearch:
             self._straightened[region] = Straightened.of(self._grey, region)
             self._work[region] += self._straightened[region].crop.size / 2
         code = self._straightened[region]
+        if code.width * code.height > _MOST_MODULES:
+            return
         is_fruitful = (
             self._read_bars(region, code) if region.family is Family.LINEAR else self._read_matrix(each, code)
         )
@@ -90,11 +92,15 @@ class _CloseSearch:
         return bool(new)
 
 
-def read_labels(picture: Array, quickly: bool = False) -> list[Label]:
-    """From top to bottom. `quickly` is for a rig's many views, whose labels are made to be read."""
+def read_labels(picture: Array, quickly: bool = False, halved: bool = False) -> list[Label]:
+    """From top to bottom. `quickly` is for a rig's many views, whose labels are made to be read.
+
+    `halved` is quicker still: it searches a picture of half the size, and misses the smallest codes.
+    """
     grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
     labels, readings = ([], []) if quickly else _in_the_whole(grey)
-    regions = _bold_regions(grey) if quickly else load_finder().regions(grey)
+    regions = load_finder().regions(grey, grey.size // 4) if halved else load_finder().regions(grey)
+    regions = _bold_among(regions, grey) if quickly else regions
     work = _QUICK_WORK if quickly else max(_LEAST_WORK, _WORK_A_PIXEL * grey.size)
     search = _CloseSearch(grey, regions, labels, readings)
     for each in _tries(regions, _QUICK_LEAST_PROMISE if quickly else _LEAST_PROMISE):
@@ -113,7 +119,7 @@ def load_finder() -> Finder:
     return Finder()
 
 
-def _bold_regions(grey: Array) -> list[Region]:
+def _bold_among(regions: Sequence[Region], grey: Array) -> list[Region]:
     """A faint texture may outscore a small label, and would use up the little work that is allowed."""
 
     def contrast(region: Region) -> float:
@@ -122,7 +128,6 @@ def _bold_regions(grey: Array) -> list[Region]:
         window_px = round(6 * region.module_px)
         return float(cv2.absdiff(part, cv2.blur(part, (window_px, window_px))).mean()) if part.size else 0.0
 
-    regions = load_finder().regions(grey, _QUICK_FINDER_PIXELS)
     return [region for region in regions if contrast(region) >= _QUICK_LEAST_CONTRAST]
 
 

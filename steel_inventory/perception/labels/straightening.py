@@ -113,7 +113,7 @@ def _axes(edges: Array, region: Region) -> Array:
     if region.family is Family.MATRIX:
         others = np.arange(_LEAST_ANGLE_DEG, 181 - _LEAST_ANGLE_DEG)
         second = math.radians(first + others[edges[(first + others) % 180].argmax()])
-        return np.linalg.inv([across, [math.cos(second), math.sin(second)]])
+        return np.linalg.inv(np.array([across, [math.cos(second), math.sin(second)]]))
     # Seen aslant, a code's length is not square to its bars.
     spread = np.cov(region.cells @ across, region.cells @ along)
     shear = spread[0, 1] / (spread[0, 0] + region.cell_px**2)

@@ -17,7 +17,7 @@ class Family(IntEnum):
     STACKED = 2
 
 
-FORMATS = {
+_KINDS = {
     # Not Code 39 as a whole: zxing would take some of a site's own numbers for pharmacy codes.
     Family.LINEAR: (
         BarcodeFormat.Code128,
@@ -32,7 +32,8 @@ FORMATS = {
     Family.MATRIX: (BarcodeFormat.QRCodeModel1, BarcodeFormat.QRCodeModel2, BarcodeFormat.DataMatrix),
     Family.STACKED: (BarcodeFormat.PDF417,),
 }
-EVERY_FORMAT = tuple(each for formats in FORMATS.values() for each in formats)
+FORMATS = {family: zxingcpp.BarcodeFormats(kinds) for family, kinds in _KINDS.items()}
+EVERY_FORMAT = zxingcpp.BarcodeFormats([kind for kinds in _KINDS.values() for kind in kinds])
 
 
 def family_of(symbol: zxingcpp.Barcode) -> Family:

@@ -6,14 +6,18 @@ import zxingcpp
 from steel_inventory.domain.bars import Bar, BarCount, Bundle, Region
 from steel_inventory.domain.gs1 import gtin_in, serial_in
 from steel_inventory.domain.labels import Label
+from steel_inventory.domain.lens import l515_lens
 from steel_inventory.domain.status import Status
 from steel_inventory.imaging.photos import read_photo
+from steel_inventory.imaging.resizing import resize
 from steel_inventory.learning.labels.trials import KINDS, trial
 from steel_inventory.perception.labels.bundle_tags import with_tags
 from steel_inventory.perception.labels.evidence import Reading, believed
+from steel_inventory.perception.labels.printing import HEIGHT_MM
 from steel_inventory.perception.labels.reader import read_labels
+from steel_inventory.simulation.labels import location_label
 from support.barcodes import SSCC, barcode, photo_of, stuck_on
-from support.pictures import bundle
+from support.pictures import bundle, noisy
 
 GREY = np.full((640, 640, 3), 110, np.uint8)
 
@@ -88,7 +92,7 @@ def test_a_reading_needs_witnesses_and_no_serious_rival():
 @pytest.mark.parametrize("shape", [(1, 1), (2, 900), (900, 3), (40, 40)])
 def test_odd_pictures_have_no_labels(shape):
     noise = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
-    assert texts(noise) == texts(noise, quickly=True) == texts(noise * 0) == []
+    assert texts(noise) == texts(noise, quickly=True, halved=True) == texts(noise * 0) == []
 
 
 def test_real_tags_and_real_photos_without_any(data):
@@ -152,3 +156,11 @@ def test_a_tag_belongs_to_the_bundle_that_it_hangs_on():
         for text, at in places.items()
     ]
     assert [each.labels for each in with_tags(count, labels).bundles] == [("left",), ("below right",)]
+
+
+@pytest.mark.parametrize("degrees", [0, 15, 50])
+def test_a_rig_reads_a_printed_label_at_its_stated_range(degrees):
+    code = cv2.cvtColor(location_label("Hall2-a-17"), cv2.COLOR_BGR2GRAY)
+    side_px = round(HEIGHT_MM / 1500 * l515_lens(1920).fx)
+    photo = stuck_on(resize(bundle()[0], 1920, 1080), resize(code, side_px, side_px), 900, 950, degrees)
+    assert texts(noisy(cv2.GaussianBlur(photo, (0, 0), 0.6)), quickly=True) == ["LOC:Hall2-a-17"]
