@@ -25,6 +25,7 @@ from steel_inventory.rigs.setup.file import read_rig
 
 _ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _TEARDOWN_SEC = 3
+_SIGNAL_CHECK_SEC = 0.05
 _LIBC, _M_ARENA_MAX = ctypes.CDLL(None), -8
 
 
@@ -35,6 +36,7 @@ class InventoryNode(Node):
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.stopping = threading.Event()
         self.exit_status = 0
+        self._signalled = False
         self._workers: list[threading.Thread] = []
         self.listeners: list[Any] = []
         self._overrides = {
@@ -92,10 +94,17 @@ class InventoryNode(Node):
             self.exit_status = 1
             self.stopping.set()
 
+    def stop_from_signal(self) -> None:
+        """Only a flag: a handler that took a lock might wait for the very thread that it interrupted."""
+        self._signalled = True
+
     def work_until_stopped(self) -> None:
         for worker in self._workers:
             worker.start()
-        self.stopping.wait()
+        # Python handles signals only in this thread, and one that another thread took would not wake it.
+        while not self.stopping.wait(_SIGNAL_CHECK_SEC):
+            if self._signalled:
+                self.stopping.set()
         for worker in self._workers:
             worker.join()
 
@@ -115,7 +124,7 @@ def run(create: Callable[[], InventoryNode]) -> None:
         rclpy.shutdown()
         sys.exit(f"error: {error}")
     for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(signal_number, lambda *_: node.stopping.set())
+        signal.signal(signal_number, lambda *_: node.stop_from_signal())
     node.every(1.0, _give_back_memory)
     gc.collect()
     gc.freeze()  # so that each collection looks only at what came after the start

@@ -1,5 +1,7 @@
+import os
 import signal
 
+import psutil
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
@@ -129,6 +131,15 @@ def test_the_light_goes_off_on_every_exit(ros, gardasoft, how):
     assert gardasoft.percent == 70
     ros.nodes.running["light"].send_signal(how)
     ros.wait_for(lambda: gardasoft.percent == 0, "the light to go off")
+
+
+def test_a_node_stops_whichever_of_its_threads_gets_the_signal(ros, gardasoft):
+    """On a busy computer any running thread may take a signal. Here a thread's own number sends it there."""
+    ros.nodes.start([NodeSpec("light", "light", {"dimmer.type": "gardasoft", "dimmer.port": gardasoft.port})])
+    ros.call(SetLevel, "light/set_level", level=0.7)
+    threads = psutil.Process(ros.nodes.running["light"].pid).threads()
+    os.kill(threads[-1].id, signal.SIGINT)
+    assert (ros.exit_status("light"), gardasoft.percent) == (0, 0)
 
 
 def test_a_clamped_level_is_reported(ros, gardasoft):
