@@ -37,7 +37,7 @@ sys.path.append(str(Path(__file__).parents[1] / "test"))
 from support.tabletop import anywhere, on_the_table
 
 COLUMNS = ("sure and right", "review, right", "review, wrong", "unknown", "sure and wrong")
-MANY_ITEMS = 3000
+FIRST_SEED, MANY_ITEMS = 1000, 3000
 # The radii were chosen on these specimens of data/rgbd, and on seeds from 500,000.
 TUNED_ON = {"apple_1", "apple_2", "ball_1", "bowl_1", "cap_1", "coffee_mug_1", "soda_can_1"}
 TUNED_ON |= {"cereal_box_1", "cereal_box_2"}
@@ -79,7 +79,10 @@ def swept(piece: Piece, kind: LoadKind, count: int, rng: np.random.Generator) ->
 @app.command
 def sweeps(*, items: int = 200, untaught: int = 100, one_colour: bool = False) -> None:
     """Each generated item is taught by five pieces apart, and then shown in a layer, a heap or a stack."""
-    pieces = [make_piece(seed, list(FAMILIES)[seed % len(FAMILIES)]) for seed in range(items + untaught)]
+    pieces = [
+        make_piece(int(seed), list(FAMILIES)[seed % len(FAMILIES)])
+        for seed in FIRST_SEED + np.arange(items + untaught)
+    ]
     if one_colour:
         pieces = [replace(each, finish=replace(each.finish, color=(0.55, 0.55, 0.5))) for each in pieces]
     rng, tally = np.random.default_rng(0), Tally()

@@ -77,7 +77,7 @@ def train_form(examples: Sequence[Example], checkpoints: Path, steps: int) -> by
 
     def batch_loss(rng: np.random.Generator) -> Tensor:
         batch = [usable[index] for index in rng.choice(len(usable), _PIECES_A_BATCH, replace=False)]
-        zooms = np.exp(rng.uniform(*np.log(_ZOOMS), len(batch)))
+        zooms = np.exp(rng.uniform(np.log(_ZOOMS[0]), np.log(_ZOOMS[1]), len(batch)))
         loads = [rng.choice(len(example.reliefs), 2, replace=False) for example in batch]
         inputs = [
             example.varied_input(rng, two[side], zoom)
@@ -86,7 +86,9 @@ def train_form(examples: Sequence[Example], checkpoints: Path, steps: int) -> by
         ]
         with torch.autocast(DEVICE.type, torch.bfloat16):
             output = network.with_families(to_device(np.stack(inputs))).float()
-        forms, measures, families = output.split([FORM_FEATURES, MEASURES, len(TRAINING_FAMILIES)], dim=1)
+        forms, measures, families = torch.split(
+            output, [FORM_FEATURES, MEASURES, len(TRAINING_FAMILIES)], dim=1
+        )
         true_measures = np.array([example.measures for example in batch]) + np.log(zooms)[:, None]
         true_families = torch.tensor([example.family for example in batch] * 2, device=DEVICE)
         return (

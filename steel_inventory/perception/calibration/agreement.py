@@ -39,14 +39,14 @@ def _disagreement_m(first: Frame, second: Frame) -> float | None:
     ahead = np.where(points[..., 2] > 0.05, points[..., 2], np.nan)
     places = points[..., :2] / ahead[..., None] * (lens.fx, lens.fy) + (lens.cx, lens.cy)
     places = np.nan_to_num(places, nan=-1).astype(np.float32)
-    its_depth = cv2.remap(_smooth_metres(second), places, None, cv2.INTER_NEAREST, borderValue=np.nan)  # type: ignore[call-overload]
+    its_depth = cv2.remap(_smooth_metres(second), places, None, cv2.INTER_NEAREST, borderValue=np.nan)
     shared = np.isfinite(its_depth - ahead) & (own_depth < _MAX_RANGE_M)
     if shared.mean() < _MIN_OVERLAP:
         return None
     in_depth = float(np.median(np.abs(its_depth - ahead)[shared]))
 
     own = _detail(first)
-    redrawn = np.where(shared, cv2.remap(_detail(second), places, None, cv2.INTER_LINEAR), np.uint8(128))  # type: ignore[call-overload]
+    redrawn = np.where(shared, cv2.remap(_detail(second), places, None, cv2.INTER_LINEAR), np.uint8(128))
     inside = cv2.erode(shared.astype(np.uint8), np.ones((9, 9), np.uint8))
     shift_px = _usual_shift_px(np.where(shared, own, np.uint8(128)), redrawn, inside)
     if shift_px is None:
@@ -60,10 +60,10 @@ def _usual_shift_px(own: Array, redrawn: Array, where: Array) -> float | None:
     starts = cv2.goodFeaturesToTrack(own, 300, 0.01, 8, mask=distinct.astype(np.uint8), blockSize=7)
     if starts is None or len(starts) < _MIN_FEATURES:
         return None
-    ends, found, _ = cv2.calcOpticalFlowPyrLK(own, redrawn, starts, None, maxLevel=2)  # type: ignore[call-overload]
-    back, found_again, _ = cv2.calcOpticalFlowPyrLK(redrawn, own, ends, None, maxLevel=2)  # type: ignore[call-overload]
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(own, redrawn, starts, None, maxLevel=2)
+    back, found_again, _ = cv2.calcOpticalFlowPyrLK(redrawn, own, ends, None, maxLevel=2)
     returned = np.linalg.norm(back - starts, axis=-1).ravel() < _ROUND_TRIP_PX
-    followed = returned & (found & found_again).ravel().astype(bool)
+    followed = returned & np.logical_and(found, found_again).ravel()
     if followed.mean() < _MIN_FOLLOWED:
         return np.inf
     return float(np.median(np.linalg.norm(ends - starts, axis=-1).ravel()[followed]))

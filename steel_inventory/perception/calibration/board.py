@@ -74,7 +74,7 @@ def find_board(frame: Frame) -> Sighting | None:
     pixels = np.ascontiguousarray(grid.reshape(-1, 2))
     reach_px = max(1, int(np.linalg.norm(pixels[1] - pixels[0]) / 4))
     return Sighting(
-        pixels, np.array([_depth_m(frame.depth, *at, reach_px) for at in pixels]), frame.intrinsics
+        pixels, np.array([_depth_m(frame.depth, x, y, reach_px) for x, y in pixels]), frame.intrinsics
     )
 
 

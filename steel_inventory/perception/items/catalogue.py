@@ -61,14 +61,15 @@ class Catalogue:
     def near(self, kind: Kind, seen: Descriptions, is_wanted: Callable[[Reference], bool]) -> list[Reference]:
         """Those of the few items that are nearest to the load as a whole, or to one of its parts."""
         holders, known = self._holders[kind], self._points[kind]
-        if not holders:
+        wanted = np.flatnonzero([is_wanted(each) for each in holders])
+        if not len(wanted):
             return []
         points = np.vstack([summary(kind, seen.mean()), summary(kind, seen)])
         ranking = np.einsum("rf,rf->r", known, known) - 2 * points @ known.T
         chosen: dict[str, Reference] = {}
-        for row, order in enumerate(ranking.argsort(axis=1)):
+        for row, order in enumerate(wanted[ranking[:, wanted].argsort(axis=1)]):
             taken: Counter[str] = Counter()
-            for reference in filter(is_wanted, (holders[index] for index in order)):
+            for reference in (holders[index] for index in order):
                 if reference.item not in taken and len(taken) == (2 if row else _NEAREST_ITEMS):
                     break
                 taken[reference.item] += 1

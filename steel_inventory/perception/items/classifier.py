@@ -141,13 +141,11 @@ class Classifier:
             result = verdicts.without_load(load.is_surely_empty and bool(views), seen, needs_proof)
         else:
             match = self._match_load(load, views, state, real)
-            if match and not match.doubts and match.item not in state.card.classes:
+            if match and not match.doubts and match.reference.is_sweep:
                 result = verdicts.of_match(match)
             else:
-                result = verdicts.with_load(self._by_networks(views, sweep, state, real))
-                result = verdicts.with_match(result, match, state.card.classes)
-                if result.item in state.catalogue.items_with[Kind.WINDOW]:
-                    result = verdicts.requiring_reach(result, match)
+                networks = verdicts.with_load(self._by_networks(views, sweep, state, real))
+                result = verdicts.with_match(self._trusted(networks, state), match, state.card.classes)
         return replace(result, model_hash=state.model_hash)
 
     def _state(self) -> _State:
@@ -194,6 +192,21 @@ class Classifier:
         return verdicts.with_views(
             decide(mean_opinions(showing or each), state.card, self.vote, real), answers
         )
+
+    def _trusted(self, networks: Classification, state: _State) -> Classification:
+        """The networks take many a round thing for an insulator, so in a sweep they need support.
+
+        Bars have it from their ends, and other items from the site's own captures. Once an item has been
+        taught from a sweep, the load must match that.
+        """
+        item = networks.item
+        if item is None or item == BARS or not verdicts.is_firm(networks):
+            return networks
+        if item in state.catalogue.items_with[Kind.WINDOW]:
+            return verdicts.in_doubt(networks, ItemReason.UNUSUAL(item=item))
+        if not state.card.items[item].books_real_stock:
+            return verdicts.in_doubt(networks, ItemReason.NOT_APPROVED(item=item))
+        return networks
 
     def _match_load(self, load: Load, views: list[Frame], state: _State, real: bool) -> Match | None:
         """By its surface for items taught from sweeps, and by its views for those taught from pairs."""

@@ -105,7 +105,8 @@ def _cloud(frame: Frame) -> _Cloud:
 
 def _planes(cloud: _Cloud) -> list[_Plane]:
     """By RANSAC, with each try a point and its own normal."""
-    rng, planes = np.random.default_rng(0), []
+    planes: list[_Plane] = []
+    rng = np.random.default_rng(0)
     free = np.isfinite(cloud.tolerance)
     for _ in range(_PLANES):
         if free.sum() < max(10, _MIN_PLANE_SHARE * free.size):

@@ -53,7 +53,7 @@ def cutout(frame: Frame, thing: Thing) -> Part:
     if distances_mm.size and not is_cut_off(thing.mask):
         size_m = float(np.sqrt(mask.sum()) * np.median(distances_mm) / 1000 / lens_of(frame).fx)
     color = rescale(frame.color[box], min(1, _CUTOUT_PX / max(mask.shape)))
-    shape = np.where(mask, np.maximum(depth, NO_DEPTH), 0).astype(np.uint16)
+    shape: Depth = np.where(mask, np.maximum(depth, NO_DEPTH), 0).astype(np.uint16)
     shape = cv2.resize(shape, color.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     return Part(color, shape, thing.prominence, size_m)
 

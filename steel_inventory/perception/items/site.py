@@ -104,7 +104,7 @@ class Site:
             {"item": item, "source": source, "all": taken_back_too},
         )
         return [
-            Reference(*row[:6], *map(bool, row[6:9]), tuple(json.loads(row[9])), *row[10:])  # type: ignore[arg-type,call-arg]
+            Reference(*row[:6], *map(bool, row[6:9]), tuple(json.loads(row[9])), *row[10:])  # type: ignore[call-arg]
             for row in rows
         ]
 

@@ -67,8 +67,10 @@ def requiring_reach(result: Classification, match: Match | None) -> Classificati
 
 def likelier(matches: Sequence[Match]) -> Match | None:
     """Of a load's match by its surface and that by its views, which are among different items."""
-    best, *rivals = sorted(matches, key=lambda match: match.strangeness) or [None]
-    if best is None or best.doubts or not rivals or rivals[0].strangeness > SURE:
+    if not matches:
+        return None
+    best, *rivals = sorted(matches, key=lambda match: match.strangeness)
+    if best.doubts or not rivals or rivals[0].strangeness > SURE:
         return best
     return replace(best, doubts=(ItemReason.LOOKS_ALIKE(items=[best.item, rivals[0].item]),))
 

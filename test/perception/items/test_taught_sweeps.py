@@ -15,6 +15,7 @@ from steel_inventory.perception.items.site import Site, site_folder
 from steel_inventory.perception.items.teaching import teach_frames, teach_sweep
 from steel_inventory.perception.items.vote import VoteSettings
 from steel_inventory.simulation.loads.furniture import Body
+from steel_inventory.simulation.loads.piece import make_piece
 from steel_inventory.simulation.loads.scene import make_scene
 from steel_inventory.simulation.loads.solids import transformed
 from support.stock_items import PIECES, sweep_of, swept
@@ -52,6 +53,11 @@ def test_five_pieces_apart_teach_the_item_in_a_layer_and_in_a_heap(classifier):
 def test_another_size_colour_or_shape_on_the_same_pallet_is_not_the_item(classifier, other):
     teach(classifier, "brick", swept("brick"))
     assert answer(classifier, swept(other))[0] != "identified"
+
+
+def test_the_networks_alone_make_no_swept_pieces_sure(classifier):
+    knuckles = sweep_of(make_scene(64, "layer", make_piece(500_064, "knuckle"), 10))
+    assert answer(classifier, (knuckles,))[0] != "identified"
 
 
 def test_two_items_that_look_the_same_go_to_review(classifier):
