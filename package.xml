@@ -2,7 +2,7 @@
 <?xml-model href="http://download.ros.org/schema/package_format3.xsd" schematypens="http://www.w3.org/2001/XMLSchema"?>
 <package format="3">
   <name>steel_inventory</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Stock-taking by camera: a quality gate, an RGB-D item classifier and a steel bar counter.</description>
   <maintainer email="maintainers@example.org">The steel_inventory developers</maintainer>
   <license>Apache-2.0</license>

@@ -54,10 +54,10 @@ def develop(raw: Path, out: Path) -> None:
 def main() -> None:
     with closing(BlenderProcess(find_blender())) as blender:
         pieces = {}
-        for item, seed in tqdm(PALLET_SEEDS.items(), "pallets"):
+        for item, seed in tqdm(PALLET_SEEDS.items(), "pallets", disable=None):
             render(blender, "pallet", item, seed, "down", WIDTH, SCENES / item)
             pieces[item] = render(blender, "pallet", item, seed, "forward", COUNTING_WIDTH, SCENES / item)
-        for item, seed in tqdm(BELT_SEEDS.items(), "belt"):
+        for item, seed in tqdm(BELT_SEEDS.items(), "belt", disable=None):
             render(blender, "belt", item, seed, "", WIDTH, SCENES / "belt")
     places = {
         "A-01": Place("bars", 0.6, 1.0, "bars", pieces["bars"]),

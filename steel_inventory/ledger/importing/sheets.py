@@ -262,7 +262,8 @@ def _table(file: OpenedFile, sheet: str, rows: Sequence[Row], header_number: int
     titles = [row for row in rows if row.number < header_number]
     header, *below = rows[len(titles) :]
     repeated = {str(row) for row in (header, *titles)}
-    body, units = [], None
+    body: list[Row] = []
+    units = None
     for row in below:
         filled = [cell for cell in row.line if cell]
         if all(isinstance(cell, str) and _RULE.fullmatch(cell) for cell in filled):

@@ -32,7 +32,7 @@ def as_xlsx(postings: Postings) -> bytes:
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Postings")
     for row in _rows(postings):
-        cells = [WriteOnlyCell(sheet, value) for value in row]
+        cells = [WriteOnlyCell(sheet, value if isinstance(value, str) else float(value)) for value in row]
         for cell in (cell for cell in cells if isinstance(cell.value, str)):
             cell.data_type, cell.number_format = "s", "@"
         sheet.append(cells)

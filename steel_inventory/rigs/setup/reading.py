@@ -38,7 +38,7 @@ def read_values(path: Path) -> Any:
         if path.stat().st_size > _MAX_BYTES:
             raise InputError(f"{path}: over {_MAX_BYTES // 1_000_000} MB, so it is no rig file")
         data = path.read_bytes()
-        text = data.decode(Reader(data).encoding)
+        text = data.decode(str(Reader(data).encoding))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except (ReaderError, UnicodeDecodeError) as error:
