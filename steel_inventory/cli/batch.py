@@ -48,13 +48,18 @@ def for_each(
     for name in progress(inputs, unit):
         start = time.perf_counter()
         try:
-            row = {"file": str(name), **job(name), "seconds": round(time.perf_counter() - start, 3)}
+            row = timed({"file": str(name), **job(name)}, start)
         except InputError as error:
             failed = True
             _refuse(str(name), error, as_json)
         else:
             print_line(json.dumps(row) if as_json else f"{name}: {describe(row)}")
     return int(failed)
+
+
+def timed(row: Row, start: float) -> Row:
+    """Reading a count's tags is reported apart, as `label_seconds`."""
+    return row | {"seconds": round(time.perf_counter() - start - row.get("label_seconds", 0), 3)}
 
 
 def _refuse(name: str, error: InputError, as_json: bool) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from steel_inventory.cli.batch import Row, for_each_photo, print_line, with_reasons
+from steel_inventory.cli.batch import Row, for_each_photo, print_line, timed, with_reasons
 from steel_inventory.cli.options import POSITIVE, AsJson, MarkedOut, Model, model_folder, tell
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import InputError
@@ -23,6 +23,8 @@ from steel_inventory.imaging.photos import find_photos, read_frame, read_photo
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.bars.drawing import draw_marks
 from steel_inventory.perception.bars.together import check_number_of_photos, count_together
+from steel_inventory.perception.labels.bundle_tags import with_tags
+from steel_inventory.perception.labels.reader import read_labels
 
 
 def count(
@@ -63,7 +65,9 @@ def count(
             _with_depth(path, focal) if focal else Frame(read_photo(path), name=str(path)) for path in paths
         ]
         result = count_together(frames, [counter.count(frame, area) for frame in frames])
-        row: Row = to_json(result)
+        start = time.perf_counter()
+        result = with_tags(result, read_labels(frames[0].color))
+        row: Row = to_json(result) | {"label_seconds": round(time.perf_counter() - start, 3)}
         if out:
             marked = draw_marks(frames[0].color, result, area.region)
             row["marked"] = str(save_marked(out, paths[0].stem, marked))
@@ -72,7 +76,7 @@ def count(
     def describe(row: Row) -> str:
         amount = "no bars" if row["count"] is None else f"{row['count']} {row['shape']}, {row['status']}"
         lines = [_describe_bundle(bundle) for bundle in row["bundles"]]
-        wanted = len(lines) > 1 or focal or length
+        wanted = len(lines) > 1 or focal or length or any(bundle["labels"] for bundle in row["bundles"])
         return "\n  ".join([with_reasons(amount, row["reasons"]), *(lines if wanted else ())])
 
     if together:
@@ -90,7 +94,7 @@ def _for_all_photos(
     try:
         paths = find_photos(photos)
         check_number_of_photos(len(paths))
-        row = job(paths) | {"seconds": round(time.perf_counter() - start, 3)}
+        row = timed(job(paths), start)
     except InputError as error:
         tell(f"error: {error}")
         row = {"status": "error", "message": str(error), "count": None, **as_lists([])}
@@ -116,4 +120,5 @@ def _describe_bundle(bundle: dict[str, Any]) -> str:
         if (value := bundle[f"{name}_{unit}"]) is not None:
             uncertainty = bundle[f"{name}_uncertainty_{unit}"]
             parts.append(f"{value:g} ± {uncertainty:g} {unit}" if uncertainty else f"{value:g} {unit}")
+    parts += [f"tag {json.dumps(text, ensure_ascii=False)}" for text in bundle["labels"]]
     return ", ".join(parts if bundle["in_count"] else [*parts, "not in the count"])
