@@ -23,7 +23,7 @@ from steel_inventory.ledger.storage.database import Ledger, set_setting
 from steel_inventory.ledger.storage.forwarding import waiting
 from steel_inventory.ledger.storage.schema import record_tables
 from steel_inventory.msg import Stowed
-from steel_inventory.simulation.pictures import places
+from steel_inventory.simulation.shelves import DEMO_SHELVES
 from support.fleet import Fleet, simulate
 from support.postgresql import PostgreSQL
 from support.rigs import domain, memory_mb, start_rig
@@ -120,18 +120,19 @@ class Run:
 
 
 def sweeps(run, count):
-    ros, truths, replies, positions = run.ros, {}, {}, []
+    ros, visited, replies, positions = run.ros, [], {}, []
     ros.probe.create_subscription(
         JointState, "joint_states", lambda j: positions.append((stamp_ns(j), j.position[0])), 100
     )
     beats = ros.collect(Stowed, "sweep/stowed")
     fleet = Fleet(ros)
     for index, fault in run.rounds(count, SWEEP_FAULTS):
-        place = run.rng.choice(list(places()))
+        place = run.rng.choice(list(DEMO_SHELVES))
         simulate(ros, location=place)
-        goal = fleet.send(location := f"{place} #{index}")
-        run.expect(goal.accepted, f"an idle rig accepts the goal for {location}")
-        truths[location], starts = places()[place], ros.log.count("ready for goals")
+        goal = fleet.send(place)
+        run.expect(goal.accepted, f"an idle rig accepts the goal for {place}")
+        visited.append(place)
+        starts = ros.log.count("ready for goals")
         time.sleep(run.rng.uniform(0, 2) if fault else 0)
         with run.suffering(fault, ["front", "down_1", "down_4"]) as victim:
             if victim == "sweep":
@@ -142,17 +143,17 @@ def sweeps(run, count):
                 wanted = len(beats) + 10
                 ros.wait_for(lambda wanted=wanted: len(beats) > wanted, "its heartbeat")
             else:
-                replies[location] = fleet.result(goal).result.inspection.id
+                replies[index] = fleet.result(goal).result.inspection.id
         if fault in ("arm_stalled", "kill_rig"):
             deadline = time.monotonic() + 60
             while not fleet.reset():
                 assert time.monotonic() < deadline, "the arm cannot be reset"
 
     records = run.records()
-    run.expect([entry.location for entry in records] == list(truths), "every goal is stored exactly once")
+    run.expect([entry.location for entry in records] == visited, "every goal is stored exactly once")
     run.expect(set(replies.values()) <= {entry.id for entry in records}, "every reply is stored")
     for entry in (entry for entry in records if entry.status in SURE):
-        truth = truths[entry.location]
+        truth = DEMO_SHELVES[entry.location]
         is_right = entry.item == truth.item and entry.count in (truth.count, None)
         run.expect(is_right, f"{entry.location} is sure of {entry.count} {entry.item} only if that is so")
     stowed_at = [stamp_ns(beat) for beat in beats if beat.stowed]
