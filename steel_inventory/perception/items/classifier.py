@@ -141,7 +141,7 @@ class Classifier:
             result = verdicts.without_load(load.is_surely_empty and bool(views), seen, needs_proof)
         else:
             match = self._match_load(load, views, state, real)
-            if match and not match.doubts and match.reference.is_sweep:
+            if match and verdicts.stands_alone(match, state.card.classes):
                 result = verdicts.of_match(match)
             else:
                 networks = verdicts.with_load(self._by_networks(views, sweep, state, real))

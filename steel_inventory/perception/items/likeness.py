@@ -14,6 +14,8 @@ from steel_inventory.perception.items.parts import Kind
 LOOK, TINT, FORM, SIZE = range(4)
 _CUE_AT_MOST = 2.5  # so that an item in another colour or size is still suggested
 _UNMEASURED = 1.0
+# The network takes tightly stacked cartons for smaller ones, but the layers' heights vouch for their size.
+_SIZE_IN_A_STACK, _LAYER_TOLERANCE = 0.45, 0.02
 _COARSE_TO_FINE_PX = (80, 115)
 
 
@@ -76,7 +78,11 @@ def nearest_cues(kind: Kind, seen: Descriptions, known: Descriptions) -> Array:
 def load_cues(kind: Kind, seen: Descriptions, known: Descriptions) -> Array:
     """For a whole load. One window says little, so windows are averaged before they are compared."""
     if kind is Kind.WINDOW:
-        return np.asarray(cues(kind, seen.mean(), known.mean())[0, 0])
+        mean_seen, mean_known = seen.mean(), known.mean()
+        each: Array = cues(kind, mean_seen, mean_known)[0, 0]
+        if mean_seen.size[0] < mean_known.size[0] and _is_a_stack_of(seen, known):
+            each[SIZE] *= _SIZE_IN_A_STACK
+        return each
     return np.asarray(np.average(nearest_cues(kind, seen, known), axis=0, weights=seen.weight))
 
 
@@ -86,6 +92,15 @@ def summary(kind: Kind, described: Descriptions) -> Array:
     vectors, radius = (described.form, radii.form) if kind is Kind.WINDOW else (described.look, radii.look)
     # Half the square of the distance between unit vectors is their cosine distance.
     return np.hstack([vectors / np.sqrt(radius), described.tint * _tint_scale(radii)]).astype(np.float32)
+
+
+def _is_a_stack_of(seen: Descriptions, known: Descriptions) -> bool:
+    """Whether the load is closely packed, and everywhere a whole number of the known pieces high."""
+    piece_heights = np.exp(known.lie[:, 1])
+    layers = np.exp(seen.lie[:, 1]) / piece_heights.mean()
+    are_whole = np.abs(layers - np.rint(layers)) < _LAYER_TOLERANCE * np.rint(layers)
+    is_one_height = piece_heights.std() < _LAYER_TOLERANCE * piece_heights.mean()
+    return bool(is_one_height and are_whole.all() and seen.lie[:, 0].mean() > 0.5)
 
 
 def _tint_scale(radii: _Radii) -> Array:

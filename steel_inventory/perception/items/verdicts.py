@@ -58,6 +58,12 @@ def with_match(networks: Classification, match: Match | None, classes: Sequence[
     return in_doubt(of_match(match), ItemReason.LOOKS_ALIKE(items=[match.item, networks.item]))
 
 
+def stands_alone(match: Match, classes: Sequence[str]) -> bool:
+    """Whether a sweep's match decides whatever the networks say, so that they need not run."""
+    is_near = match.strangeness <= _SERIOUS_RIVAL and match.item not in classes
+    return match.reference.is_sweep and (is_near or not match.doubts)
+
+
 def requiring_reach(result: Classification, match: Match | None) -> Classification:
     """For an item of which the site has shown the foreground: the load must be something like that."""
     if result.item is None or (match is not None and result.item in match.in_reach):

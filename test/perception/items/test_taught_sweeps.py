@@ -18,6 +18,7 @@ from steel_inventory.simulation.loads.furniture import Body
 from steel_inventory.simulation.loads.piece import make_piece
 from steel_inventory.simulation.loads.scene import make_scene
 from steel_inventory.simulation.loads.solids import transformed
+from steel_inventory.simulation.shelves import piece_of
 from support.stock_items import PIECES, sweep_of, swept
 
 
@@ -53,6 +54,13 @@ def test_five_pieces_apart_teach_the_item_in_a_layer_and_in_a_heap(classifier):
 def test_another_size_colour_or_shape_on_the_same_pallet_is_not_the_item(classifier, other):
     teach(classifier, "brick", swept("brick"))
     assert answer(classifier, swept(other))[0] != "identified"
+
+
+def test_two_cartons_teach_a_tight_stack_of_them_but_not_of_taller_ones(classifier):
+    carton, taller = piece_of("carton"), make_piece(5, "carton", 0.3, piece_of("carton").finish)
+    teach(classifier, "carton", (sweep_of(make_scene(0, "apart", carton, 2)), None), 2)
+    assert answer(classifier, (sweep_of(make_scene(7, "stack", carton, 26)),)) == ("identified", "carton")
+    assert answer(classifier, (sweep_of(make_scene(7, "stack", taller, 14)),))[0] != "identified"
 
 
 def test_the_networks_alone_make_no_swept_pieces_sure(classifier):
