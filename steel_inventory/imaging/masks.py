@@ -44,7 +44,7 @@ def regions(mask: Array, min_area: float = 1, at_most: int = 400) -> list[Array]
 
 def without_specks(mask: Array, min_area: float) -> Array:
     _, labels, statistics, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
-    kept: Array = mask & (statistics[:, cv2.CC_STAT_AREA] >= min_area)[labels]
+    kept: Array = mask & (statistics[:, cv2.CC_STAT_AREA] >= min_area).take(np.asarray(labels, np.intp))
     return kept
 
 

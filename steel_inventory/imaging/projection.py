@@ -13,7 +13,7 @@ from steel_inventory.domain.lens import Intrinsics
 @lru_cache(maxsize=8)
 def ray_slopes(lens: Intrinsics, width: int, height: int) -> tuple[Array, Array]:
     """For each pixel, how far its ray goes right and down for a metre ahead."""
-    slopes = lens.rays(width, height)[:, :, :2].astype(np.float32)
+    slopes: Array = lens.rays(width, height)[:, :, :2].astype(np.float32)
     if any(lens.distortion):
         straightened = cv2.undistortPoints(slopes.reshape(-1, 1, 2), np.eye(3), np.array(lens.distortion))
         slopes = straightened.reshape(height, width, 2)

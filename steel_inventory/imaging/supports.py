@@ -87,7 +87,7 @@ def commonest_levels(heights_m: Array, at_least: int) -> list[float]:
     if heights_m.size < at_least:
         return []
     step_m, lowest_m = _LEVEL_M / 3, float(heights_m.min())
-    counts = np.bincount(((heights_m - lowest_m) / step_m).astype(np.intp) + 2)
+    counts: Array = np.bincount(((heights_m - lowest_m) / step_m).astype(np.intp) + 2)
     counts = np.convolve(np.pad(counts, (0, 3)), (0.5, 1, 1.01, 1, 0.5), "same")
     levels: list[float] = []
     while counts.max() >= at_least:

@@ -10,7 +10,7 @@ from support.loads import five_apart, load_of, piece, sweep_of
 def sweeps(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sweeps")
     for name, kind, count in (("a=b", "apart", 5), ("layer", "layer", 11), ("empty", "empty", 0)):
-        write_sweep(folder / name, sweep_of(make_scene(1, kind, piece("brick"), count)))
+        write_sweep(folder / name, sweep_of(make_scene(1, kind, piece("ring"), count)))
     return folder
 
 

@@ -11,6 +11,9 @@ class PieceReason(Cause):
     HIDDEN_IN_STACK = "the lower layers cannot be seen, and are taken to be full"
     IRREGULAR_STACK = "the layers do not divide into whole pieces"
     PIECES_UNCLEAR = "some pieces cannot be told apart for certain"
+    PIECES_LIE_OTHERWISE = (
+        "pieces that lie as none in the references does, so only their size is checked: {pieces}"
+    )
     BY_VOLUME_ALONE = "judged by volume alone; teach a sweep of a few pieces lying apart"
     FOREIGN_OBJECTS = "things that are not this item, and are not in the count: {objects}"
     ODD_PIECES = "things that may not be this item: {objects}"

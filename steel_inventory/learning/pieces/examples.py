@@ -110,7 +110,8 @@ def _example(
 ) -> Example:
     unit_m = bulk_m(specimens[:5]) * np.exp(random.normal(0, 0.04))
     cell_m = unit_m / PIXELS_A_PIECE * STRIDE
-    coarse = Grid(*(int(side * grid.cell_m / cell_m) + 1 for side in grid.shape), cell_m)
+    zoom = grid.cell_m / cell_m
+    coarse = Grid(int(grid.rows * zoom) + 1, int(grid.columns * zoom) + 1, cell_m)
     shape = np.rint(np.array(coarse.shape) * cell_m / grid.cell_m).astype(int)
     shift = np.array([[1, 0, (shape[1] - grid.columns) / 2], [0, 1, (shape[0] - grid.rows) / 2]]).round()
     widened = cv2.warpAffine(heights_m, shift, tuple(shape[::-1].tolist()), flags=cv2.INTER_NEAREST)

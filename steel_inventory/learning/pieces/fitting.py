@@ -25,7 +25,7 @@ def fit(
     after_step: Callable[[int, Array], None] = lambda step, losses: None,
 ) -> None:
     random = np.random.default_rng(steps)
-    network.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last).train()
     optimiser = torch.optim.AdamW(network.parameters(), learning_rate, weight_decay=0.03, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser,

@@ -25,7 +25,8 @@ def without_overhangs(
     plain_misfit = np.abs(extent - np.maximum(*blocks)).sum()
     mixed_misfit, mixed = _two_blocks(extent, pitch, by_area[0])
     in_view = [opened(layer & ~cover, _NARROWEST_LEDGE) for layer, cover in zip(layers, above, strict=True)]
-    if not any(_has_ledge(each, pitch) for each in in_view[:-1]):
+    has_ledge = any(_has_ledge(each, pitch) for each in in_view[:-1])
+    if not has_ledge:
         for block in blocks:
             full = float(block.prod() / pitch.prod())
             if np.abs(extent - block).max() < _SLACK and abs(by_area[0] - full) < 0.15 + 0.025 * full:
@@ -36,7 +37,10 @@ def without_overhangs(
     crossed = _crossed(layers, in_view, by_area, pitch, gap) if plain_misfit < 2 * _SLACK else None
     if crossed is not None and (plain_misfit < mixed_misfit + 2.5 or mixed < max(crossed)):
         return crossed
-    if mixed_misfit < 2 * _SLACK:
+    # Cartons that are nearly square make a plain block whichever way they lie.
+    nearest = [np.rint(extent / size).prod() for size in (pitch, pitch[::-1])]
+    is_plain = not has_ledge and any(abs(by_area[0] - each) < 0.35 for each in nearest)
+    if mixed_misfit < 2 * _SLACK and not is_plain:
         return (*(min(count, mixed) for count in by_area[:-1]), by_area[-1])
     counts = list(by_area)
     for level in reversed(range(len(layers) - 1)):

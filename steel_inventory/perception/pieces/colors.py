@@ -18,7 +18,8 @@ _STEP_M = 0.01
 def _tones(color: Array) -> Array:
     """Two numbers for the hue and one for the brightness. A distance of 1 is another colour."""
     blue, green, red = np.moveaxis(np.log(color.astype(np.float32) + 20), -1, 0)
-    return np.stack([red - green, blue - (red + green) / 2, (blue + green + red) / 3], axis=-1) * _WEIGHTS
+    tones = np.stack([red - green, blue - (red + green) / 2, (blue + green + red) / 3], axis=-1)
+    return np.asarray(tones * _WEIGHTS)
 
 
 def _inner_tones(relief: Relief) -> Array:

@@ -58,36 +58,38 @@ def find_layer(relief: Relief, item: Item, reading: Reading, network: Network) -
         things, in_rest = _things(relief, rest, second, item), second.total
 
     pieces = [thing for thing in things if thing.is_within(_POSSIBLE_SPAN, _POSSIBLE_VOLUME)]
-    odd = [thing.mask for thing in things if thing not in pieces]
+    scraps = [thing for thing in things if thing not in pieces and _is_scrap(thing, relief)]
+    odd = [thing.mask for thing in things if thing not in pieces + scraps]
     foreign = _objects(odd, rest, pieces)
     spots = [Spot.of(np.column_stack(np.unravel_index(fit.cells, rest.shape))) for fit in fits]
     spots += [Spot.of(np.argwhere(piece.mask)) for piece in pieces]
-    count = len(spots)
-    second_opinions = [len(reading.centres) - len(odd), round(len(fits) + in_rest) - len(odd)]
+
+    found, by_centres = len(spots), len(reading.centres) - len(odd)
+    opinions = sorted([found, by_centres, round(len(fits) + in_rest) - len(odd)])
     unusual = sum(not each.is_within(_USUAL_SPAN, _USUAL_VOLUME) for each in pieces)
-    is_faint = any(each.confidence < _SURE for each in pieces)
-    reasons = []
-    if foreign:
-        reasons.append(PieceReason.ODD_PIECES(objects=len(foreign)))
-    if not fits and unusual > count / 2:
+    is_faint = bool(scraps) or any(each.confidence < _SURE for each in pieces)
+    best = by_centres if is_faint and by_centres == round(reading.total) else opinions[1]
+    # A thin piece can hide in the slivers between the fits, but its volume cannot.
+    spare_m3 = relief.volume_m3 - sum(fit.volume_m3 for fit in fits)
+    has_spare = spare_m3 > (0.25 + 0.03 * found) * min(each.volume_m3 for each in item.specimens)
+
+    reasons = [PieceReason.ODD_PIECES(objects=len(foreign))] if foreign else []
+    if not fits and unusual > found / 2:
         reasons.append(PieceReason.UNLIKE_REFERENCES())
-    if any(opinion != count for opinion in second_opinions) or unusual or is_faint:
+    if opinions[0] != opinions[-1] or unusual or is_faint or (has_spare and not things):
         reasons.append(PieceReason.PIECES_UNCLEAR())
-    low, high = (
-        max(0, min(count - bool(unusual), *second_opinions)),
-        max(count + len(foreign), *second_opinions),
-    )
-    best = count if foreign else sorted([count, *second_opinions])[1]
-    tally = Tally(
-        Arrangement.LAYER,
-        best,
-        low,
-        high,
-        tuple(reasons),
-        tuple(spots),
-        tuple(foreign),
-    )
-    return Layer(tally, len(fits), unusual + len(foreign))
+    elif pieces:
+        reasons.append(PieceReason.PIECES_LIE_OTHERWISE(pieces=len(pieces)))
+    low, high = max(0, min(opinions[0], found - bool(unusual))), max(opinions[-1], found + len(foreign))
+    best = found if foreign else best
+    tally = Tally(Arrangement.LAYER, best, low, high, tuple(reasons), tuple(spots), tuple(foreign))
+    return Layer(tally, len(fits), unusual + len(foreign) + len(scraps))
+
+
+def _is_scrap(thing: _Thing, relief: Relief) -> bool:
+    """Something small that touches the rest is more likely a part of a piece than a thing of its own."""
+    touches = (grown(thing.mask, 2) & relief.mask & ~grown(thing.mask, 1)).sum() > 3
+    return bool(touches and thing.span < 1 and thing.volume < 1)
 
 
 def _objects(odd: list[Array], rest: Array, pieces: list[_Thing]) -> list[Spot]:

@@ -24,6 +24,7 @@ _MOVES = np.array(
 class Match:
     cells: Array  # flat indexes into the load's grid
     misfit: float
+    volume_m3: float
 
 
 class _Template:
@@ -35,7 +36,7 @@ class _Template:
         mask = self.heights_m > 0
         self.middle = np.argwhere(mask).mean(axis=0)[::-1]
         self.radius = float(np.linalg.norm(np.argwhere(mask)[:, ::-1] - self.middle, axis=1).max()) + 1
-        self.area, self.height_m = int(mask.sum()), specimen.height_m
+        self.volume_m3, self.height_m = specimen.volume_m3, specimen.height_m
         self.probes, self.probe_heights_m = self._sample(mask, _PROBES)
         self.rim, _ = self._sample(grown(mask, 2) & ~grown(mask, 1), _RIM_PROBES)
 
@@ -77,7 +78,7 @@ def match(heights_m: Array, cell_m: float, specimens: Sequence[Specimen]) -> lis
         cells = _cells(template, pose + np.array([window[1].start, window[0].start, 0]), heights_m.shape)
         if taken[cells].mean() < _MAX_OVERLAP:
             taken[cells] = True
-            matches.append(Match(cells, float(misfit)))
+            matches.append(Match(cells, float(misfit), template.volume_m3))
     return matches
 
 
@@ -107,7 +108,7 @@ def _coarse_poses(load_m: Array, template: _Template, zoom: float, wanted: int) 
             template.drawn(each, reach, reach, angle, (2 * reach + 1,) * 2, zoom)
             for each in (blurred, inside)
         )
-        product = cv2.mulSpectrums(squares, spectrum(weights), 0, conjB=True)
+        product: Array = cv2.mulSpectrums(squares, spectrum(weights), 0, conjB=True)
         product -= 2 * cv2.mulSpectrums(heights, spectrum(weights * wanted_m), 0, conjB=True)
         error = cv2.idft(product, flags=cv2.DFT_SCALE | cv2.DFT_REAL_OUTPUT)
         errors.append(

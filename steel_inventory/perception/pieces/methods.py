@@ -62,7 +62,8 @@ def _of_one_item(relief: Relief, item: Item, network: Network, spreads: Spreads)
     if (tally := _as_one_layer(relief, item, reading, network)) is not None:
         # Cartons set flush together show no seams, and only their outline tells them apart.
         is_flush = stack and stack.is_whole and abs(stack.count - reading.total) < 0.5 + 0.05 * stack.count
-        if not (tally.reasons and is_flush):
+        is_layered = stack and len(stack.layers) > 1 and tally.low != tally.high
+        if not (tally.reasons and (is_flush or is_layered)):
             return tally
     if stack:
         return _stacked(stack, relief.cell_m)

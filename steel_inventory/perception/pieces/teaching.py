@@ -86,7 +86,7 @@ def _is_miscounted(things: Sequence[Specimen], said: int) -> bool:
     if len(things) > said:
         return True
     volumes_m3 = [thing.volume_m3 for thing in things]
-    return len(things) > 2 and max(volumes_m3) < 1.7 * np.median(volumes_m3)
+    return len(things) > 2 and max(volumes_m3) < 1.7 * float(np.median(volumes_m3))
 
 
 def _of_the_usual_size(specimens: dict[int, list[Specimen]]) -> list[int]:

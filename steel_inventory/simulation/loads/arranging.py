@@ -41,7 +41,7 @@ class Floor:
         """Anywhere, or slid as near to a point as the others allow. None if there is no room."""
         footprint = _footprint(piece, pose, margin=round(gap_m / _CELL_M))
         cells = np.argwhere(footprint) - len(footprint) // 2
-        probes = np.argwhere(footprint & grown(~footprint, 1))[::2] - len(footprint) // 2
+        probes: Array = np.argwhere(footprint & grown(~footprint, 1))[::2] - len(footprint) // 2
         probes = np.concatenate([probes, cells[::23]]) @ (self._taken.shape[1], 1)
         lowest, highest = -cells.min(axis=0), self._taken.shape - cells.max(axis=0) - 1
         if (lowest > highest).any():
@@ -49,7 +49,8 @@ class Floor:
 
         def free(places: Array) -> Array:
             places = places.clip(lowest, highest)
-            hits = self._taken.ravel()[(places @ (self._taken.shape[1], 1))[:, None] + probes]
+            middles: Array = places @ (self._taken.shape[1], 1)
+            hits = self._taken.take(middles[:, None] + probes)
             return np.asarray(places[~hits.any(axis=1)])
 
         places = free(self._random.integers(lowest, highest + 1, (150, 2)))

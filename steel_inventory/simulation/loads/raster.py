@@ -30,7 +30,7 @@ def from_above(triangles: Array, cell_m: float, columns: int, rows: int) -> tupl
     return np.where(shown >= 0, _FAR_ABOVE_M - depth_m, 0).astype(np.float32), shown
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def _draw(triangles: Array, nearness: Array, shown: Array) -> None:
     """Corners are homogeneous pixels, so a triangle that reaches behind the camera needs no clipping."""
     height, width = shown.shape
@@ -71,7 +71,7 @@ def _draw(triangles: Array, nearness: Array, shown: Array) -> None:
         )
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
 def _fill(
     edges: Array,
     index: int,
@@ -101,7 +101,7 @@ def _fill(
                     nearness[row, column], shown[row, column] = near, index
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@njit(cache=True, nogil=True, fastmath=True)  # type: ignore[untyped-decorator]
 def shade(
     depth_m: Array, shown: Array, rays: Array, eye: Array, normals: Array, looks: Array, texture: Array
 ) -> tuple[Array, Array]:

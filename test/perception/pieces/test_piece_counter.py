@@ -43,11 +43,20 @@ def placed(item, places_m):
     return load_in(sweep_of(replace(scene, bodies=(*scene.bodies, *bodies))))
 
 
-@pytest.mark.parametrize("family", ["nut", "horseshoe", "brick"])
-def test_a_layer_is_counted_with_a_marker_on_each_piece(count, family):
+@pytest.mark.parametrize(
+    ("family", "status"),
+    [
+        ("ring", Status.COUNTED),
+        ("nut", Status.ESTIMATED),
+        ("horseshoe", Status.ESTIMATED),
+        ("brick", Status.ESTIMATED),
+    ],
+)
+def test_a_layer_is_exact_but_only_counted_if_a_specimen_fits_each_piece(count, family, status):
     item = piece(family)
     result = count(load_of("layer", item, 11), [five_apart(item)])
-    assert numbers(result) == (Status.COUNTED, 11, 11, 11)
+    assert numbers(result) == (status, 11, 11, 11)
+    assert has(result.reasons, PieceReason.PIECES_LIE_OTHERWISE) == (status is Status.ESTIMATED)
     truth = make_scene(1, "layer", item, 11).poses[:, :2, 3]
     markers = np.array([(marker.x_m, marker.y_m) for marker in result.markers])
     assert np.linalg.norm(truth[:, None] - markers, axis=2).min(axis=1).max() < 0.04
@@ -98,6 +107,11 @@ def test_a_foreign_object_is_not_one_more_piece(count, intruder):
     x_m, y_m, _ = make_scene(1, "layer", BRICK, 9, foreign=intruder).foreign_at_m[0]
     assert result.count == 9 and has(result.reasons, PieceReason.FOREIGN_OBJECTS)
     assert [(each.x_m, each.y_m) for each in result.foreign] == [pytest.approx((x_m, y_m), abs=0.04)]
+
+
+def test_a_foreign_object_of_the_pieces_colour_and_size_is_never_counted(count):
+    result = count(load_of("layer", piece("ring"), 5, foreign=piece("star")), [five_apart(piece("ring"))])
+    assert result.status is not Status.COUNTED or result.count == 5
 
 
 def test_another_item_goes_to_review(count):
