@@ -16,9 +16,10 @@ from steel_inventory.perception.items.parts import HEIGHT_UNIT_M, NO_DEPTH, Kind
 from steel_inventory.perception.items.preprocessing import encode_depth
 from steel_inventory.perception.runtime import Network
 
-METHOD = 2  # raise it when descriptions change, so that sites' references are described anew
+METHOD = 3  # raise it when descriptions change, so that sites' references are described anew
 _FILL = 0.96  # of the describer's picture, by a cutout
 _PRINT_CELLS = (56, 34)  # of a window, in which its print and texture are described
+_LEVEL_M = 0.003
 _DARK = 30  # keeps the noise of dark pixels out of their hue
 
 
@@ -30,7 +31,7 @@ class Descriptions:
     tint: Array  # the hue and the brightness, which the describer largely ignores
     form: Array  # from depth
     size: Array  # the logarithm of metres, or NaN
-    lie: Array  # how much of the part is load, and the logarithm of its height: apart, in a layer or heaped
+    lie: Array  # a window's share that is load, the logarithm of its top, and the load's share at that top
     detail: Array  # the side of a square with as many pixels as the load has
     weight: Array
 
@@ -111,8 +112,12 @@ class PartDescriber:
 
 
 def _lie(part: Part) -> Array:
+    heights = part.shape[part.mask].astype(np.float32)
+    if not heights.size:
+        return np.zeros(3)
+    top = np.quantile(heights, 0.9)
     return np.array(
-        [part.mask.mean(), np.log(np.quantile(part.shape[part.mask], 0.9)) if part.mask.any() else 0]
+        [part.mask.mean(), np.log(top), np.mean(np.abs(heights - top) < _LEVEL_M / HEIGHT_UNIT_M)]
     )
 
 

@@ -16,6 +16,7 @@ _CUE_AT_MOST = 2.5  # so that an item in another colour or size is still suggest
 _UNMEASURED = 1.0
 # The network takes tightly stacked cartons for smaller ones, but the layers' heights vouch for their size.
 _SIZE_IN_A_STACK, _LAYER_TOLERANCE = 0.45, 0.02
+_OTHER_HEIGHT = 1.4  # too much to be sure, and little enough to suggest the item
 _COARSE_TO_FINE_PX = (80, 115)
 
 
@@ -47,7 +48,7 @@ _RADII = {
 def cues(kind: Kind, seen: Descriptions, known: Descriptions) -> Array:
     """Seen parts x known parts x cues."""
     radii = _RADII[kind]
-    look_radius = radii.look + np.abs(seen.lie[:, None] - known.lie) @ radii.look_by_lie
+    look_radius = radii.look + np.abs(seen.lie[:, None] - known.lie)[..., :2] @ radii.look_by_lie
     detail = np.minimum(seen.detail[:, None], known.detail)
     coarseness = np.interp(detail, _COARSE_TO_FINE_PX, (1, 0))
     look_radius += coarseness * radii.look_if_coarse
@@ -80,7 +81,9 @@ def load_cues(kind: Kind, seen: Descriptions, known: Descriptions) -> Array:
     if kind is Kind.WINDOW:
         mean_seen, mean_known = seen.mean(), known.mean()
         each: Array = cues(kind, mean_seen, mean_known)[0, 0]
-        if mean_seen.size[0] < mean_known.size[0] and _is_a_stack_of(seen, known):
+        if _are_level(seen, known) and not _are_whole_layers(seen, known):
+            each[SIZE] = max(each[SIZE], _OTHER_HEIGHT)
+        elif _are_level(seen, known) and mean_seen.size[0] < mean_known.size[0]:
             each[SIZE] *= _SIZE_IN_A_STACK
         return each
     return np.asarray(np.average(nearest_cues(kind, seen, known), axis=0, weights=seen.weight))
@@ -94,13 +97,16 @@ def summary(kind: Kind, described: Descriptions) -> Array:
     return np.hstack([vectors / np.sqrt(radius), described.tint * _tint_scale(radii)]).astype(np.float32)
 
 
-def _is_a_stack_of(seen: Descriptions, known: Descriptions) -> bool:
-    """Whether the load is closely packed, and everywhere a whole number of the known pieces high."""
-    piece_heights = np.exp(known.lie[:, 1])
-    layers = np.exp(seen.lie[:, 1]) / piece_heights.mean()
-    are_whole = np.abs(layers - np.rint(layers)) < _LAYER_TOLERANCE * np.rint(layers)
-    is_one_height = piece_heights.std() < _LAYER_TOLERANCE * piece_heights.mean()
-    return bool(is_one_height and are_whole.all() and seen.lie[:, 0].mean() > 0.5)
+def _are_level(seen: Descriptions, known: Descriptions) -> bool:
+    """Whether a closely packed load has flat tops, and the known pieces are flat and all of one height."""
+    cover, _, flatness = seen.lie.mean(axis=0)
+    is_one_height = known.lie[:, 1].std() < _LAYER_TOLERANCE
+    return bool(cover > 0.5 and flatness > 0.3 and known.lie[:, 2].mean() > 0.6 and is_one_height)
+
+
+def _are_whole_layers(seen: Descriptions, known: Descriptions) -> bool:
+    layers = np.exp(seen.lie[:, 1] - known.lie[:, 1].mean())
+    return bool(np.mean(np.abs(layers - np.rint(layers)) < _LAYER_TOLERANCE * np.rint(layers)) > 0.8)
 
 
 def _tint_scale(radii: _Radii) -> Array:
