@@ -29,10 +29,10 @@ def concluded(
     contents = vote(answers)
     if inspection.top_view is not None:
         contents = _with_pieces(contents, inspection.top_view, len(inspection.views))
-    for number, view in enumerate(inspection.views):
-        if view.bars is not None:
-            contents = _with_bars(contents, view.bars, number)
-            break
+    looks = [(view.bars, number) for number, view in enumerate(inspection.views) if view.bars is not None]
+    if looks:
+        with_a_count = (look for look in looks if look[0].count is not None)
+        contents = _with_bars(contents, *next(with_a_count, looks[0]))
     if contents.status is Status.EMPTY:
         contents = _if_surely_empty(contents, inspection)
     status = Status.REVIEW if doubts else contents.status

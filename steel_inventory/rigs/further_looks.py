@@ -1,6 +1,7 @@
 """Counting bars from more than one look. A bar that one stop hides, the next may show."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -38,17 +39,19 @@ def area_after_moving(area: CountingArea, first: Frame, moved_m: Array) -> Count
 
 
 def with_looks_fused(views: Sequence[View]) -> tuple[View, ...]:
-    """The first counting view takes the count of all of them together, in its own pixels."""
+    """The first view with bars takes the count of all of them together, in its own pixels."""
     looks = [view for view in views if view.bars is not None][:MAX_PHOTOS]
     counts = [view.bars for view in looks if view.bars is not None]
-    if len(looks) < 2 or counts[0].count is None:
+    with_bars = [(view, count) for view, count in zip(looks, counts, strict=True) if count.count is not None]
+    if len(looks) < 2 or not with_bars:
         return tuple(views)
-    try:
-        fused = count_together([view.pixels for view in looks], counts)
-    except DifferentBundlesError:
-        differ = RigReason.LOOKS_DIFFER(counts=[each.count or 0 for each in counts])
-        fused = replace(counts[0], status=Status.REVIEW, reasons=(*counts[0].reasons, differ))
-    return tuple(replace(view, bars=fused) if view is looks[0] else view for view in views)
+    first, its_count = with_bars[0]
+    differ = RigReason.LOOKS_DIFFER(counts=[each.count or 0 for each in counts])
+    fused = replace(its_count, status=Status.REVIEW, reasons=(*its_count.reasons, differ))
+    if first is looks[0]:
+        with suppress(DifferentBundlesError):
+            fused = count_together([view.pixels for view in looks], counts)
+    return tuple(replace(view, bars=fused) if view is first else view for view in views)
 
 
 def _range_of_the_ends(area: CountingArea, frame: Frame) -> float | None:

@@ -1,7 +1,8 @@
 """The views of one place as they are taken. The models work on them while the next are captured."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
@@ -128,8 +129,10 @@ class Survey:
             return LocationLabels()
 
     def _examine(self, view: View) -> tuple[View, tuple[Sighting, ...]]:
-        sightings = sightings_in(view) if view.is_accepted else ()
+        sightings: tuple[Sighting, ...] = ()
         if view.is_accepted:
+            with self._noting_failures():
+                sightings = sightings_in(view)
             view = self._asking_the_models(
                 lambda it: self._station.inspector.examine(it, self.inspection), view
             )
@@ -139,9 +142,17 @@ class Survey:
     def _asking_the_models(self, examine: Callable[[Examined], Examined], subject: Examined) -> Examined:
         # One call that times out is enough: the other views must not each wait for a dead node.
         if not self._models_are_dead:
-            try:
+            with self._noting_failures():
                 return examine(subject)
-            except (DeviceError, InputError) as error:
-                self._models_are_dead = isinstance(error, DeviceError)
-                self._models_failures.append(RigReason.DEVICE_FAULT(fault=str(error)))
         return subject
+
+    @contextmanager
+    def _noting_failures(self) -> Iterator[None]:
+        """Whatever goes wrong with a view, the inspection must still end in a record."""
+        try:
+            yield
+        except (DeviceError, InputError) as error:
+            self._models_are_dead = isinstance(error, DeviceError)
+            self._models_failures.append(RigReason.DEVICE_FAULT(fault=str(error)))
+        except Exception as error:
+            self._models_failures.append(RigReason.PROGRAM_FAILED(error=repr(error)))

@@ -126,7 +126,7 @@ def as_told(file: RecordFile, codes: list[str], quantities: list[int]) -> tuple[
     all_codes: list[str | None] = [*codes]
     if not codes:
         all_codes = [each.code for each in suggestions] or [None]
-    if is_one_kind and len(codes) <= 1:
+    if is_one_kind and len(set(all_codes)) == 1 and len(codes) <= 1:
         all_codes = all_codes[:1] * rows
     if not quantities:
         _refuse_ranges(file.case)

@@ -47,9 +47,9 @@ ITEMS = {
 }
 DEMO_SHELVES = {
     "A-01": Shelf(BARS, 92, seed=1),
-    "A-02": Shelf("insulator", 12, seed=2, tag="PIN-11KV"),
+    "A-02": Shelf("insulator", 12, seed=70, tag="PIN-11KV"),
     "A-03": Shelf("brace_band", 8, seed=3),
-    "B-01": Shelf("insulator", 9, seed=4, ambient=0.01, strip=0.8, tag="PIN-22KV"),
+    "B-01": Shelf("insulator", 9, seed=13, ambient=0.01, strip=0.8, tag="PIN-22KV"),
     "B-02": Shelf(EMPTY, 0, seed=5),
     "B-03": Shelf("brace_band", 10, seed=6, ambient=0.01, strip=0.08),
     "C-01": Shelf("carton", 26, seed=7),

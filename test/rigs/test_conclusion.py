@@ -5,6 +5,7 @@ from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.view import View
 from steel_inventory.perception.quality.gate import GateLimits, judge
 from steel_inventory.rigs.conclusion import concluded
+from steel_inventory.rigs.further_looks import with_looks_fused
 from support.pictures import scene
 from support.results import counted, seen
 
@@ -89,3 +90,10 @@ def test_a_missing_view_means_not_seen_whatever_the_rest_show():
 def test_a_picture_that_the_gate_rejects_never_proves_a_place_empty(mean, expected):
     result = conclude([EMPTY], gate=judge(scene(mean), GateLimits()))
     assert (result.status, result.count) == expected
+
+
+def test_bars_that_only_the_second_look_shows_are_not_an_empty_place():
+    looks = [View("front", classification=EMPTY, bars=counted(count)) for count in (None, 50)]
+    result = concluded(Inspection(Kind.SWEEP, "A", views=with_looks_fused(looks)))
+    assert (result.status, result.count) == ("review", 50)
+    assert RigReason.LOOKS_DIFFER in [reason.cause for reason in result.reasons]

@@ -10,6 +10,7 @@ from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.domain.reasons.rigs import RigReason
+from steel_inventory.rigs.survey import Survey
 from steel_inventory.rigs.sweep import sweep
 from support.hardware import eventually
 from support.results import counted, seen
@@ -197,3 +198,15 @@ def test_old_pictures_on_a_live_rig_are_taken_for_a_bag(slide, tmp_path):
     rig, tomorrow = replace(station(tmp_path, Models()), is_live=True), time.time_ns() + 86_400 * 10**9
     conclusion = sweep(rig, slide.arm, PLAN, Inspection(Kind.SWEEP, "A-1", tomorrow), lambda: None)
     assert (conclusion.status, "a bag is playing" in conclusion.reasons[0].sentence) == ("review", True)
+
+
+def test_a_model_that_crashes_still_ends_in_one_record(tmp_path):
+    def crash():
+        raise ValueError("a NaN in the weights")
+
+    rig = station(tmp_path, Models(crash))
+    survey = Survey(rig, Inspection(Kind.SWEEP, "A"))
+    survey.keep(survey.look(rig.cameras))
+    inspection = survey.finish()
+    assert (inspection.status, inspection.reasons[0].cause) == ("manual_check", RigReason.PROGRAM_FAILED)
+    assert len(stored(tmp_path)) == 1

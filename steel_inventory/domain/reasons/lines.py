@@ -26,6 +26,7 @@ class LineReason(Cause):
     FOUND_INSTEAD = "{found} was found instead; enter a count of {code}, even 0"
     NEGATIVE_STOCK = "the expected stock is negative, which is a fault of the book"
     BOOKED_AS = "booked as {amount}"
+    NOT_FOUND_AGAIN = "a later look at this location did not find {code}"
     RIG_DISAGREES = "{rig} has since found {found}; {author}'s count of {pieces} stands for now"
     PERSON_FOUND = "{author} has counted {pieces} {code} here, which is not what the book says"
     COULD_NOT_BE_SEEN = "could not be seen: {why}"

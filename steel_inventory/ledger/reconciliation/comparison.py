@@ -61,7 +61,7 @@ def compare(
     lines = []
     for count in counts:
         line = _counted_line(location, count, _missing_beside(count, standing), catalogue)
-        line = _with_book_unit(_with_dispute(line, count), expected)
+        line = _with_book_unit(_with_dispute(_with_miss(line, count), count), expected)
         lines.append(_with_later_doubt(line, count, standing.open_doubts))
 
     latest_ns = max((count.look.stamp_ns for count in standing.counts.values()), default=unseen_at_ns)
@@ -156,10 +156,17 @@ def _estimate_closes(estimate: Quantity, book: int, tolerance_percent: float) ->
     return True, LineReason.ESTIMATE_AGREES(**span)
 
 
+def _with_miss(line: Line, count: Count) -> Line:
+    if count.missed_by is None:
+        return line
+    return replace(line, final=False, reasons=(LineReason.NOT_FOUND_AGAIN(code=count.code),))
+
+
 def _with_dispute(line: Line, count: Count) -> Line:
     if (rigs := count.disputed_by) is None:
         return line
-    found = f"{rigs.code} here" if rigs.pieces is None else str(rigs.pieces)
+    is_other_item = rigs.pieces is None or rigs.code != count.code
+    found = f"{rigs.code} here" if is_other_item else str(rigs.pieces)
     dispute = LineReason.RIG_DISAGREES(
         rig=rigs.look.rig, found=found, author=count.look.author, pieces=count.pieces
     )

@@ -26,6 +26,7 @@ class Count:
     earlier_bundles: tuple[str, ...] = ()  # the records that it adds to
     is_repeated: bool = False  # the count before it showed the same difference
     disputed_by: "Count | None" = None  # a rig's later count that differs from this person's
+    missed_by: Entry | None = None  # a later look at the whole location that did not find it
 
     @property
     def expected(self) -> int:

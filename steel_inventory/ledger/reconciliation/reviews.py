@@ -87,7 +87,7 @@ def _candidates(
 
     newest = select(COLUMNS.location, func.max(COLUMNS.stamp_ns)).correlate(None)
     newest = newest.where(*within, COLUMNS.status.in_(_BY_A_RIG_AND_SURE))
-    newest = newest.group_by(COLUMNS.location, COLUMNS.counts_whole_location)
+    newest = newest.group_by(COLUMNS.location, COLUMNS.status)
     latest = entries.find(connection, tuple_(COLUMNS.location, COLUMNS.stamp_ns).in_(newest))
     return doubts + [look for look in latest if look.status in _BY_A_RIG_AND_SURE]
 

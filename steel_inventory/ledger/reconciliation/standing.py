@@ -5,6 +5,7 @@
 3. A look that only identifies an item replaces no number, nor does an estimate that bears a count out.
 4. A rig never overrules a person. If it finds something else, it disputes the person's count.
 5. A look at the whole location withdraws what rigs had found there and the book does not expect.
+   A booked item that it no longer finds keeps its number, but is in doubt.
 6. People's counts of every booked item answer a rig that could not tell which of several codes it saw.
 """
 
@@ -39,6 +40,13 @@ class Standing:
         self.counts |= {count.code: count for count in weighed}
         if look.is_by_a_person:
             self.counts = {code: c for code, c in self.counts.items() if not self._has_been_named(c)}
+        elif look.counts_whole_location:
+            codes = {count.code for count in found}
+            self.counts |= {
+                code: self._not_found_again(count, look, found)
+                for code, count in self.counts.items()
+                if code not in codes and count.pieces
+            }
         self.open_doubts = [doubt for doubt in self.open_doubts if not self._answers(look, doubt, booked)]
 
     def _all_gone(self, look: Entry, booked: Mapping[str, int]) -> list[Count]:
@@ -67,13 +75,33 @@ class Standing:
         if new.quantity is None and earlier.pieces:
             return earlier
         if earlier.look.is_by_a_person:
-            return replace(earlier, disputed_by=None if _bears_out(new, earlier) else new)
-        if new.is_estimate and earlier.difference is not None and _bears_out(new, earlier):
+            if not _bears_out(new, earlier):
+                return replace(earlier, disputed_by=new)
+            return earlier if new.is_estimate else replace(earlier, disputed_by=None)
+        is_borne_out = new.is_estimate and earlier.difference is not None and _bears_out(new, earlier)
+        if is_borne_out and not self._is_in_doubt(earlier):
             return earlier
         is_repeated = new.difference is not None and new.difference == earlier.difference
         is_repeated = is_repeated and not earlier.naming.question
         is_repeated = is_repeated and new.is_at_a_proven_place and earlier.is_at_a_proven_place
         return replace(new, is_repeated=is_repeated and not self._a_person_found_it_empty)
+
+    def _is_in_doubt(self, count: Count) -> bool:
+        later = (doubt for doubt in self.open_doubts if doubt.order > count.look.order)
+        return bool(count.missed_by) or any(doubt.status is not Status.MANUAL_CHECK for doubt in later)
+
+    def _not_found_again(self, earlier: Count, look: Entry, found: list[Count]) -> Count:
+        """A person may have counted what no camera sees, unless the rig took it for a look-alike."""
+        if not earlier.look.is_by_a_person:
+            return replace(earlier, missed_by=look)
+        look_alikes = self._look_alikes(earlier)
+        taken_for = (count for count in found if count.naming.assumed and count.code in look_alikes)
+        return replace(earlier, disputed_by=next(taken_for, earlier.disputed_by))
+
+    def _look_alikes(self, count: Count) -> set[str]:
+        article = self._catalogue.articles.get(count.code or "")
+        item = article.item if article else count.code
+        return {each.code for each in self._catalogue.looking_like(item or "")}
 
     def _withdraw_what_it_rules_out(self, look: Entry, found: list[Count]) -> None:
         is_news = any(count.code not in count.booked and count.code not in self.counts for count in found)
@@ -83,7 +111,7 @@ class Standing:
                 return not (look.is_empty and look.is_by_a_person)
             # A booked item may share the location unseen, unless the place now holds something else.
             is_booked_stock = earlier.code in earlier.booked and not earlier.look.is_empty
-            return is_booked_stock and not look.is_empty and (look.is_by_a_person or not is_news)
+            return is_booked_stock and not (look.is_empty or look.is_by_a_person or is_news)
 
         self.counts = {code: count for code, count in self.counts.items() if still_stands(count)}
         if look.is_by_a_person:
@@ -94,17 +122,16 @@ class Standing:
             return False
         since = (each for each in self.counts.values() if each.look.order > count.look.order)
         by_people = {each.code for each in since if each.look.is_by_a_person}
-        look_alikes = {article.code for article in self._catalogue.looking_like(count.code or "")}
-        return by_people >= count.booked.keys() and bool(by_people & look_alikes)
+        return by_people >= count.booked.keys() and bool(by_people & self._look_alikes(count))
 
     def _answers(self, look: Entry, doubt: Entry, booked: Mapping[str, int]) -> bool:
-        """It takes a count of the whole location, or of every item that is booked there."""
+        """It takes a count of the whole location, or of all that is booked there and that the rig saw."""
         if look.counts_whole_location:
             return True
         if not look.has_numbers:
             return doubt.status is Status.MANUAL_CHECK
         recounted = {code for code, count in self.counts.items() if count.look.order > doubt.order}
-        return recounted >= booked.keys()
+        return recounted >= booked.keys() and len(recounted) >= len(counts_in(doubt, booked, self._catalogue))
 
 
 def _bears_out(new: Count, earlier: Count) -> bool:
