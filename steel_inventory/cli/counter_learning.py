@@ -22,6 +22,7 @@ from steel_inventory.imaging.photos import find_photos
 from steel_inventory.learning.evaluation.coco import read_coco
 from steel_inventory.learning.evaluation.counter_scores import score_photo, summarise
 from steel_inventory.learning.evaluation.drawn_bundles import FOR_TESTS, drawn_bundles
+from steel_inventory.learning.evaluation.several_photos import score_together
 from steel_inventory.learning.evaluation.variants import varied
 from steel_inventory.perception.bars.counter import BarCounter
 
@@ -37,6 +38,7 @@ def train(
     credit: Credit = "not stated",
     seed: int = 0,
     bfloat16: bool = False,
+    round_bars_from: Path | None = None,
 ) -> None:
     """Train the bar counter on drawings and labelled photos.
 
@@ -47,6 +49,7 @@ def train(
         steps: Default: 24000, or 500 with --from.
         drawings: How many drawn bundles. Default: a tenth of the steps, from 120 to 1800.
         rate: The peak learning rate. Default: 0.0015, or 0.0003 with --from.
+        round_bars_from: A model folder whose network takes the second look at round bars.
         bfloat16: Twice as fast on a GPU or a processor with AVX512-BF16, and slower on others.
     """
     require_torch()
@@ -59,7 +62,9 @@ def train(
         raise InputError("--rate must lie between 0 and 1")
     recipe = CounterRecipe(steps, drawings or min(max(steps // 10, 120), 1800), rate, seed, bfloat16)
     without_bars = find_photos([no_bars]) if no_bars else []
-    card = train_counter([read_coco(site) for site in sites], without_bars, out, recipe, credit, base)
+    card = train_counter(
+        [read_coco(site) for site in sites], without_bars, out, recipe, credit, base, round_bars_from
+    )
     print(json.dumps(card.training, indent=2))
 
 
@@ -70,6 +75,7 @@ def evaluate(
     drawn: str | None = None,
     flush: bool = False,
     front_only: bool = False,
+    together: bool = False,
     variant: Literal["grey", "recoloured", "rotated", "half_size", "cluttered"] | None = None,
     model: Model = None,
     as_json: AsJson = False,
@@ -81,8 +87,14 @@ def evaluate(
         drawn: Score 100 drawn bundles of this shape instead.
         flush: With --drawn: square-on, with even ends and no tags.
         front_only: Only the stack in front is labelled, so markers away from it are not scored.
+        together: Count the photos of each bundle together.
         variant: Change every picture first.
     """
+    counter = BarCounter.load(model_folder(model))
+    if together:
+        if not data or drawn or variant:
+            raise InputError("--together takes labelled photos, without --drawn or --variant")
+        return _print_scores(score_together(counter, read_coco(data)), as_json)
     if data and not drawn:
         pictures = ((photo.read(), photo.bars) for photo in read_coco(data))
     elif drawn in SHAPES and not data:
@@ -92,13 +104,14 @@ def evaluate(
     if variant:
         rng = np.random.default_rng(2**31)
         pictures = (varied(variant, rng, *picture) for picture in pictures)
-    counter = BarCounter.load(model_folder(model))
-    scores = summarise(
-        [
-            score_photo(counter.count(Frame(color)), bars, front_only)
-            for color, bars in progress(pictures, "photo")
-        ]
-    )
+    scores = [
+        score_photo(counter.count(Frame(color)), bars, front_only)
+        for color, bars in progress(pictures, "photo")
+    ]
+    return _print_scores(summarise(scores), as_json)
+
+
+def _print_scores(scores: dict[str, float | None], as_json: bool) -> None:
     print(
-        json.dumps(scores) if as_json else "\n".join(f"{name:20} {value}" for name, value in scores.items())
+        json.dumps(scores) if as_json else "\n".join(f"{name:22} {value}" for name, value in scores.items())
     )

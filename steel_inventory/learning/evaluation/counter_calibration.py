@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 from steel_inventory.domain.arrays import Array, Color
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
-from steel_inventory.learning.evaluation.counter_scores import beside_a_label, match
+from steel_inventory.learning.evaluation.counter_scores import beside_a_label, match, without_doubles
 from steel_inventory.perception.bars.card import Calibration, CounterCard, Thresholds
 from steel_inventory.perception.bars.clustering import MIN_CANDIDATE
 from steel_inventory.perception.bars.counter import BarCounter
@@ -18,11 +18,14 @@ from steel_inventory.perception.bars.exactness import errors_for_flaws
 from steel_inventory.perception.bars.search import Sighting
 from steel_inventory.perception.bars.tally import tally
 
+LABEL_ERRORS_PER_BAR = 0.001  # a count that differs from the labels need not be the wrong one
 _LIKELY_FROM = 0.4
+_BEHIND_BELOW = 0.5  # of the counted bars' size
 _COUNTED_RANGE = 0.3, 0.6
+_LABEL_ERRORS_RANGE = 1e-4, 0.05
 _SURE_ABOVE_COUNTED = 0.2
 _ERRORS_A_PHOTO_MAY_WEIGH = 5  # one badly labelled photo must not decide
-_TRUST_IN_THE_PRIOR = 1.0  # rates may differ from it by a factor of about e
+_TRUST_IN_THE_PRIOR = 4.0  # rates may differ from it by a factor of about 1.6
 
 
 @dataclass(frozen=True)
@@ -33,18 +36,22 @@ class SeenPhoto:
 
 
 def seen_by(counter: BarCounter, pictures: Iterable[tuple[Color, Array]]) -> list[SeenPhoto]:
-    return [SeenPhoto(Frame(color), counter.search(color), labels) for color, labels in pictures]
+    return [SeenPhoto(Frame(color), counter.search(color), without_doubles(bars)) for color, bars in pictures]
 
 
 def with_thresholds(card: CounterCard, photos: Sequence[SeenPhoto]) -> CounterCard:
     """Fit the chance that an end is real to its score, and count from where that chance is even."""
     scores, real, weights = (np.concatenate(part) for part in zip(*map(_judged_ends, photos), strict=True))
-    log_odds, sign = logit(scores.clip(1e-4, 1 - 1e-4)), np.where(real, 1, -1)
+    log_odds = logit(scores.clip(1e-4, 1 - 1e-4))
 
     def surprise(guess: Array) -> float:
-        return float(weights @ np.logaddexp(0, -sign * guess[0] * (log_odds - guess[1])))
+        # Labels err too, however clear an end is. Without room for that, they would flatten the curve.
+        steepness, middle, unlabelled, mislabelled = guess
+        labelled = mislabelled + (1 - unlabelled - mislabelled) * expit(steepness * (log_odds - middle))
+        return -float(weights @ np.log(np.where(real, labelled, 1 - labelled)))
 
-    steepness, middle = minimize(surprise, [2.0, 0.0], bounds=[(1, 6), logit(_COUNTED_RANGE)]).x
+    bounds = [(1.5, 5), logit(_COUNTED_RANGE), _LABEL_ERRORS_RANGE, _LABEL_ERRORS_RANGE]
+    steepness, middle, _, _ = minimize(surprise, [2.0, 0.0, 0.01, 0.01], bounds=bounds).x
     counted = round(float(expit(middle)), 2)
     thresholds = Thresholds(
         suspect=MIN_CANDIDATE,
@@ -71,14 +78,13 @@ def _judged_ends(photo: SeenPhoto) -> tuple[Array, Array, Array]:
 
 def outcomes(card: CounterCard, photos: Sequence[SeenPhoto]) -> Array:
     """Rows of doubt, bars, overlaps and whether the count is exact, for the photos without a flaw."""
-    tallies = [
-        (tally(photo.sighting, photo.frame, card, CountingArea()), len(photo.labels)) for photo in photos
-    ]
-    rows = [
-        (each.doubt, each.result.count, each.overlaps, each.result.count == labelled)
-        for each, labelled in tallies
-        if each.result.count and not errors_for_flaws(each.result.reasons)
-    ]
+    rows = []
+    for photo in photos:
+        counted = tally(photo.sighting, photo.frame, card, CountingArea())
+        if (bars := counted.result.counted_bars) and not errors_for_flaws(counted.result.reasons):
+            # Labels on a stack behind say nothing about the count of the one in front.
+            labelled = (photo.labels[:, 2] > _BEHIND_BELOW * np.median([bar.size for bar in bars])).sum()
+            rows.append((sum(counted.doubts), len(bars), counted.overlaps, len(bars) == labelled))
     return np.array(rows, float).reshape(-1, 4)
 
 
@@ -88,7 +94,7 @@ def fit_error_rates(prior: Calibration, rows: Array) -> Calibration:
     start = np.log([getattr(prior, name) for name in names])
 
     def surprise(log_rates: Array) -> float:
-        expected = rows[:, :3] @ np.exp(log_rates)
+        expected = rows[:, :3] @ np.exp(log_rates) + LABEL_ERRORS_PER_BAR * rows[:, 1]
         # Errors cancel, so even a hopeless count is exact now and then.
         exact = np.exp(-expected).clip(0.1, 1 - 1e-6)
         likelihood = np.log(np.where(rows[:, 3], exact, 1 - exact)).sum()

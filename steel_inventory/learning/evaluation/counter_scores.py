@@ -10,7 +10,9 @@ from scipy.spatial.distance import cdist
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.bars import SHAPES, Bar, BarCount, Suspect
 from steel_inventory.domain.status import Status
+from steel_inventory.perception.bars.clustering import strongest_apart
 
+_DOUBLE_WITHIN = 0.2  # in narrow sides
 _BESIDE_WITHIN = 1.5  # in sizes of a labelled end
 
 
@@ -33,6 +35,11 @@ def match(xy: Array, labels: Array) -> tuple[Array, Array]:
     markers, bars = linear_sum_assignment(np.where(reach <= 1, reach, 1e6))
     close = reach[markers, bars] <= 1
     return markers[close], bars[close]
+
+
+def without_doubles(labels: Array) -> Array:
+    """Published labels have some ends boxed twice."""
+    return labels[strongest_apart(labels[:, :2], _DOUBLE_WITHIN * labels[:, 4])]
 
 
 def beside_a_label(xy: Array, labels: Array) -> Array:

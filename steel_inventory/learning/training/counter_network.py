@@ -105,10 +105,14 @@ def _network_of_format_1() -> CounterNetwork:
 
 def network_from(onnx_file: bytes) -> CounterNetwork:
     """A network that was exported unfused, and so with the names of its weights."""
+    graph = onnx.load_from_string(onnx_file).graph
     weights = {
         tensor.name.removesuffix(".half"): torch.tensor(onnx.numpy_helper.to_array(tensor))
-        for tensor in onnx.load_from_string(onnx_file).graph.initializer
+        for tensor in graph.initializer
     }
+    # The exporter stores equal tensors once, such as the biases of two branches that are added.
+    copies = (node for node in graph.node if node.op_type == "Identity" and node.input[0] in weights)
+    weights |= {node.output[0]: weights[node.input[0]] for node in copies}
     is_current = len(weights["head.bias"]) == layout.CHANNELS
     network = new_network(pretrained=False) if is_current else _network_of_format_1()
     network.load_state_dict(weights)

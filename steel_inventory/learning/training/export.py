@@ -8,8 +8,10 @@ from pathlib import Path
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import quantize_dynamic
+from onnxruntime import quantization
 from torch import nn
+
+from steel_inventory.domain.arrays import Array
 
 
 def to_onnx(
@@ -58,7 +60,38 @@ def with_int8_products(onnx_file: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         full, quantised = Path(folder) / "full.onnx", Path(folder) / "quantised.onnx"
         full.write_bytes(onnx_file)
-        quantize_dynamic(
+        quantization.quantize_dynamic(
             full, quantised, op_types_to_quantize=["MatMul"], per_channel=True, reduce_range=True
         )
         return quantised.read_bytes()
+
+
+class _Examples(quantization.CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, images: list[Array]) -> None:
+        self._inputs = ({"image": image[None]} for image in images)
+
+    def get_next(self) -> dict[str, Array] | None:
+        return next(self._inputs, None)
+
+
+def with_int8_convolutions(onnx_file: bytes, images: list[Array]) -> bytes:
+    """Quantise all but the last layer, to the ranges that `images` reach."""
+    with tempfile.TemporaryDirectory() as folder:
+        full, fused, quantised = (Path(folder) / f"{name}.onnx" for name in ("full", "fused", "quantised"))
+        full.write_bytes(onnx_file)
+        quantization.quant_pre_process(full, fused, skip_symbolic_shape=True)
+        quantization.quantize_static(
+            fused,
+            quantised,
+            _Examples(images),
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+            nodes_to_exclude=[onnx.load(fused).graph.node[-1].name],
+        )
+        model = onnx.load(quantised)
+    # The runtime lists every operator set that it knows, and older ones refuse those.
+    del model.opset_import[:]
+    model.opset_import.append(onnx.helper.make_opsetid("", 17))
+    model.ir_version = 8
+    return bytes(model.SerializeToString())

@@ -13,8 +13,9 @@ from steel_inventory.perception.bars.clustering import Centres
 
 _TOGETHER_WITHIN = 2.1  # in bar sizes, between centres
 _SAME_WITHIN, _ALIKE_WITHIN = 1.15, 1.45
+_SURROUNDINGS_ALIKE_WITHIN, _ODD_WITHIN = 1.3, 2.5
 _NEIGHBOURS = 7
-_EDGE_WITHIN = 0.45  # in bar sizes, from the centre
+_EDGE_WITHIN = 0.5  # in bar sizes, from the centre
 # Shearing and ribs make an end look up to a tenth larger than the bar, whatever the number of ends.
 _OUTLINE_UNCERTAINTY = 0.1
 _RANGE_UNCERTAINTY_M = 0.01
@@ -43,14 +44,14 @@ def group(centres: Centres) -> Array:
         return labels
 
     roughly_alike = alike(centres.widths, _ALIKE_WITHIN) & alike(
-        local_median(centres, centres.widths), _ALIKE_WITHIN
+        local_median(centres, centres.widths), _SURROUNDINGS_ALIKE_WITHIN
     )
     linked = near & (roughly_alike | alike(centres.widths, _SAME_WITHIN))
     labels = components(linked)
     # An odd bar or two join the bundle beside them, but do not tie two bundles together.
     bars = np.bincount(labels)[labels]
     for odd, other in ((first, second), (second, first)):
-        joins = near & (bars[odd] < 3) & (bars[other] >= 3)
+        joins = near & (bars[odd] < 3) & (bars[other] >= 3) & alike(centres.widths, _ODD_WITHIN)
         labels[odd[joins]] = labels[other[joins]]
     _, labels, counts = np.unique(labels, return_inverse=True, return_counts=True)
     numbers: Array = np.argsort(np.argsort(-counts, kind="stable"))[labels]

@@ -1,11 +1,15 @@
 """The card in a counter's model folder."""
 
+from typing import ClassVar
+
 from pydantic import Field, JsonValue
 
 from steel_inventory.domain.validation import StrictModel
 from steel_inventory.perception.model_folder import Card
 
 NETWORK_FILE = "counter.onnx"
+INT8_NETWORK_FILE = "counter_int8.onnx"  # the same network, twice as fast on a CPU; format 1 has none
+ROUND_BARS_NETWORK_FILE = "round_bars.onnx"  # optional: another network, for the second look at round bars
 
 
 class Thresholds(StrictModel):
@@ -23,14 +27,16 @@ class Thresholds(StrictModel):
 class Calibration(StrictModel):
     """From scores to the number of errors to expect. The defaults were fitted on sites that were left out."""
 
-    steepness: float = Field(default=2.5, gt=0)  # of the log odds that an end is real, against its score's
-    per_doubt: float = Field(default=1.0, ge=0)
+    steepness: float = Field(default=1.8, gt=0)  # of the log odds that an end is real, against its score's
+    per_doubt: float = Field(default=0.4, ge=0)  # under 1, as errors gather in the same photos and cancel
     # Errors that no mark shows: mostly ends that hide behind others.
-    per_bar: float = Field(default=0.0005, ge=0)
-    per_overlap: float = Field(default=0.1, ge=0)
+    per_bar: float = Field(default=0.00046, ge=0)
+    per_overlap: float = Field(default=0.093, ge=0)
 
 
 class CounterCard(Card):
+    NEWEST_FORMAT: ClassVar[int] = 2
+
     kind: str = "counter"
     thresholds: Thresholds
     calibration: Calibration = Calibration()

@@ -1,6 +1,6 @@
 """From the network's candidate cells to one centre for each bar."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import cv2
@@ -10,11 +10,11 @@ from scipy.spatial import cKDTree
 from scipy.special import expit, logit, softmax
 
 from steel_inventory.domain.arrays import Array
-from steel_inventory.domain.bars import SHAPES
+from steel_inventory.domain.bars import SHAPES, Region
 from steel_inventory.perception.bars import layout
 
 MIN_CANDIDATE = 0.05
-_SAME_BAR_WITHIN = 0.35, 0.55  # of the size, or of the narrow side if that is less
+_SAME_BAR_WITHIN = 0.38, 0.55  # of the size, or of the narrow side if that is less
 _BESIDE_WITHIN = 2.0  # in bar sizes
 _THIN_FROM = 1.8  # size over narrow side
 
@@ -67,6 +67,10 @@ class Centres:
         near: Array = distances < sizes * np.append(others.sizes, 0)[nearest]
         return near
 
+    def inside(self, box: Region) -> Array:
+        inside: Array = ((self.xy >= box[:2]) & (self.xy < np.add(box[:2], box[2:]))).all(axis=1)
+        return inside
+
     def joined(self, others: "Centres") -> "Centres":
         names = [field.name for field in fields(self)]
         return Centres(*(np.concatenate([getattr(self, name), getattr(others, name)]) for name in names))
@@ -92,7 +96,7 @@ def cluster(maps: Array) -> Centres:
     widths = layout.WIDTH_UNIT_PX * np.exp(cells[:, layout.LOG_WIDTH])
     slenderness = np.exp(cells[:, layout.LOG_SLENDERNESS].clip(0))
     sizes, narrows = widths * slenderness, widths / slenderness
-    reach = np.minimum(_SAME_BAR_WITHIN[0] * sizes, _SAME_BAR_WITHIN[1] * narrows)
+    reach = _reach(sizes, narrows)
 
     highest_around = cv2.dilate(np.ascontiguousarray(centred), np.ones((3, 3), np.uint8))
     peaks = np.flatnonzero(centred[rows, columns] == highest_around[rows, columns])
@@ -109,6 +113,33 @@ def cluster(maps: Array) -> Centres:
     best, second = ballots.data[first], ballots.data[first + has_second] * has_second
     scores = np.where(sizes[peaks] > _THIN_FROM * narrows[peaks], best, (best + second) / 2)
     return Centres(table[:, :2], table[:, 2], table[:, 3], scores.astype(float), table[:, 4:])
+
+
+def averaged(first: Centres, second: Centres, box: Region, weight_of_second: float = 0.5) -> Centres:
+    """Two looks as one, of which the second saw only `box`. One that lacks an end scores it 0."""
+    both = first.joined(second)
+    order = np.argsort(-both.scores, kind="stable")
+    ends = both.where(order[strongest_apart(both.xy[order], _reach(both.sizes, both.narrows)[order])])
+    scores = np.zeros((2, len(ends)))
+    for look, its_scores in zip((first, second), scores, strict=True):
+        np.maximum.at(its_scores, ends.nearest_to(look.xy)[1], look.scores)
+    # At the box's border, one look may place an end inside it and the other outside.
+    seen_twice = (scores > 0).all(axis=0) | _well_inside(ends, box) | (scores[0] == 0)
+    return replace(
+        ends,
+        scores=np.where(seen_twice, [1 - weight_of_second, weight_of_second] @ scores, scores.max(axis=0)),
+    )
+
+
+def _well_inside(ends: Centres, box: Region) -> Array:
+    to_border = np.minimum(ends.xy - box[:2], np.add(box[:2], box[2:]) - ends.xy).min(axis=1)
+    well_inside: Array = to_border > _reach(ends.sizes, ends.narrows)
+    return well_inside
+
+
+def _reach(sizes: Array, narrows: Array) -> Array:
+    reach: Array = np.minimum(_SAME_BAR_WITHIN[0] * sizes, _SAME_BAR_WITHIN[1] * narrows)
+    return reach
 
 
 def strongest_apart(xy: Array, reach: Array) -> Array:

@@ -6,7 +6,12 @@ from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.bars import BarCount, Region
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
-from steel_inventory.perception.bars.card import NETWORK_FILE, CounterCard
+from steel_inventory.perception.bars.card import (
+    INT8_NETWORK_FILE,
+    NETWORK_FILE,
+    ROUND_BARS_NETWORK_FILE,
+    CounterCard,
+)
 from steel_inventory.perception.bars.detector import Detector
 from steel_inventory.perception.bars.exactness import judged
 from steel_inventory.perception.bars.search import Sighting, search, search_at_size
@@ -18,14 +23,18 @@ _EVERYTHING = CountingArea()
 
 
 class BarCounter:
-    def __init__(self, card: CounterCard, network: Network) -> None:
+    def __init__(self, card: CounterCard, network: Network, for_round_bars: Network | None = None) -> None:
         self.card = card
-        self._detector = Detector(network)
+        self._detector = Detector(network, for_round_bars)
 
     @staticmethod
     def load(folder: Path | None = None, runtime: RuntimeSettings | None = None) -> "BarCounter":
         card, files = read_model(folder or SHIPPED_MODELS / "counter", CounterCard)
-        return BarCounter(card, Network(files[NETWORK_FILE], runtime or RuntimeSettings()))
+        runtime = runtime or RuntimeSettings()
+        in_int8 = INT8_NETWORK_FILE in files and runtime.provider == "CPUExecutionProvider"
+        network = Network(files[INT8_NETWORK_FILE if in_int8 else NETWORK_FILE], runtime)
+        specialist = files.get(ROUND_BARS_NETWORK_FILE)
+        return BarCounter(card, network, Network(specialist, runtime) if specialist else None)
 
     def count(self, frame: Frame, area: CountingArea = _EVERYTHING) -> BarCount:
         return count_sighting(self.search(frame.color, area), frame, self.card, area)

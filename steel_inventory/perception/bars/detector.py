@@ -44,25 +44,25 @@ class Maps:
 
 
 class Detector:
-    def __init__(self, network: Network) -> None:
+    def __init__(self, network: Network, for_round_bars: Network | None = None) -> None:
         self._network = network
         self.bar_width_px = layout.working_width_px(network.outputs)
+        self.for_round_bars = Detector(for_round_bars) if for_round_bars else None
         self.sees_ends_as_areas = network.outputs == layout.CHANNELS
 
     def detect(self, photo: Color, zoom: float) -> Centres:
         return self.look(photo, zoom).centres
 
-    def look(self, photo: Color, zoom: float, turned_too: bool = False) -> Maps:
-        """A second look, upside down, evens out flukes."""
+    def look(self, photo: Color, zoom: float, upside_down: bool = False) -> Maps:
         scaled = rescale(photo, zoom)
         height, width = scaled.shape[:2]
         bottom, right = -height % layout.SIDE_MULTIPLE, -width % layout.SIDE_MULTIPLE
         padded = cv2.copyMakeBorder(scaled, 0, bottom, 0, right, cv2.BORDER_CONSTANT)
-        channels = self._in_tiles(padded)
-        if turned_too:
-            turned = self._in_tiles(cv2.flip(padded, -1))[:, ::-1, ::-1]
-            turned[layout.OFFSET] *= -1
-            channels = (channels + turned) / 2
+        if upside_down:
+            channels = self._in_tiles(cv2.flip(padded, -1))[:, ::-1, ::-1]
+            channels[layout.OFFSET] *= -1
+        else:
+            channels = self._in_tiles(padded)
         rows, columns = -(-height // layout.STRIDE), -(-width // layout.STRIDE)
         return Maps(channels[:, :rows, :columns], np.array([photo.shape[1] / width, photo.shape[0] / height]))
 

@@ -1,9 +1,8 @@
-"""What is wrong with a view, or unclear about its bars, however well each end was seen."""
+"""What is unclear about the size or shape of the bars, however well each end was seen."""
 
 import numpy as np
 
-from steel_inventory.domain.bars import SHAPES, Bundle, Region
-from steel_inventory.domain.frames import Frame
+from steel_inventory.domain.bars import SHAPES, Bundle
 from steel_inventory.domain.reasons.bars import BarReason
 from steel_inventory.domain.reasons.base import Reason, distinct
 from steel_inventory.perception.bars import bundles
@@ -19,14 +18,12 @@ _MIN_SHAPE_SHARE, _FIRM_SHAPE = 0.7, 0.9
 
 
 def about(
-    members: list[Centres], found: list[Bundle], frame: Frame, card: CounterCard, given_shape: str | None
+    members: list[Centres], found: list[Bundle], card: CounterCard, given_shape: str | None
 ) -> tuple[Reason, ...]:
     counted = [(ends, bundle) for ends, bundle in zip(members, found, strict=True) if bundle.in_count]
     whole = [(ends, bundle) for ends, bundle in counted if len(ends) >= STRAY_BELOW] or counted[:1]
     reasons = []
-    if any(bundles.cut_by_edge(ends, Region.around(frame.color)) for ends, _ in counted):
-        reasons.append(BarReason.CUT_BY_EDGE())
-    if len(members[0]) < FEW_BARS:
+    if sum(len(ends) for ends, _ in counted) < FEW_BARS:
         reasons.append(BarReason.FEW_ENDS(limit=FEW_BARS))
 
     widths = [float(np.median(ends.widths)) for ends, _ in whole]
@@ -51,7 +48,7 @@ def _has_two_sizes(ends: Centres) -> bool:
 
 
 def _about_the_shape(ends: Centres, shape: str, card: CounterCard, given: bool) -> list[Reason]:
-    reasons, shares = [], ends.shapes.mean(axis=0)
+    reasons, shares = [], np.bincount(ends.shapes.argmax(axis=1)) / len(ends)
     firmly = np.bincount(ends.shapes.argmax(axis=1), ends.shapes.max(axis=1) >= _FIRM_SHAPE)
     if (firmly >= STRAY_BELOW).sum() > 1 or (not given and shares.max() < _MIN_SHAPE_SHARE):
         reasons.append(BarReason.SHAPE_UNCLEAR())

@@ -44,14 +44,15 @@ class Tally:
     overlaps: int
 
     @property
-    def doubt(self) -> float:
+    def doubts(self) -> list[float]:
         places: list[Bar | Suspect] = [*self.result.counted_bars, *self.result.suspects]
-        return sum(place.doubt for place in places)
+        return [place.doubt for place in places]
 
     def expected_errors(self, card: CounterCard) -> float:
-        rates = card.calibration
+        """A count is never surer than its worst end."""
+        rates, doubts = card.calibration, self.doubts
         unmarked = rates.per_bar * (self.result.count or 0) + rates.per_overlap * self.overlaps
-        return rates.per_doubt * self.doubt + unmarked
+        return max(rates.per_doubt * sum(doubts), *doubts) + unmarked
 
 
 def errors_for_flaws(reasons: Sequence[Reason]) -> float:

@@ -13,14 +13,16 @@ from steel_inventory.perception.bars import layout
 from steel_inventory.perception.bars.detector import Detector
 
 ANOTHER_WIDTH_FROM = 1.5
-_FIRST_COPY_PIXELS = 70_000
+_FIRST_COPY_PIXELS, _FIRST_ZOOM_AT_LEAST = 70_000, 0.19
 _FINER_BY, _COARSER_BY = 2.8, 4.0
 _MAX_ZOOM, _MAX_PIXELS = 1.6, 5e6
 _MIN_SIDE_PX, _SMALLEST_STEP = 32, 1.5
-_LIKELY_FROM = 0.35
-_ENOUGH_ENDS = 4.0
-_SMALLEST_BLOB_ENDS = 0.3
+_LIKELY_FROM, _CLEAR_FROM = 0.3, 0.8
+_ENOUGH_ENDS = 2.0
+_SMALLEST_BLOB_ENDS = 0.25
 _SAME_WIDTH_WITHIN = 1.3
+_WEIGHT_OF_WIDTH = 1.5  # an exponent: 0 would go by the number of ends, and 2 by their area
+_SHOWS_FAIR_BARS_FROM_ZOOM = 0.25
 _TRUSTED_WIDTHS_PX = 5.0, 40.0
 # A network of format 1 marks only the middle of an end, and needs it larger.
 _SHARE_OF_THE_MIDDLE, _LARGER_FOR_FORMAT_1 = 0.08, 2.1
@@ -55,14 +57,13 @@ class EndCells:
         alike: Array = np.abs(np.log(self.widths / width_px)) < np.log(within)
         return alike
 
-    def commonest_width(self) -> tuple[float, float]:
-        """The width with the most evidence, and that evidence."""
+    def dominant_width(self) -> float:
+        """The width whose ends are many and large: that of the stack in front, as a rule."""
         logs = np.log(self.widths)
         tried = np.arange(logs.min(), logs.max() + 0.05, 0.05)
         alike = np.abs(tried[:, None] - logs) < np.log(_SAME_WIDTH_WITHIN)
-        chosen = self.where(alike[(alike @ self.evidence).argmax()])
-        width_px = np.exp(np.average(np.log(chosen.widths), weights=chosen.evidence))
-        return float(width_px), float(chosen.evidence.sum())
+        chosen = self.where(alike[(alike @ (self.evidence * self.widths**_WEIGHT_OF_WIDTH)).argmax()])
+        return float(np.exp(np.average(np.log(chosen.widths), weights=chosen.evidence)))
 
     def box(self) -> Region:
         corner = self.xy.min(axis=0).astype(int)
@@ -70,7 +71,7 @@ class EndCells:
 
 
 def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells:
-    """Finer copies are tried while few ends are found, or while most are too small to measure."""
+    """Finer copies are tried while few ends are found, or while most are unclear or too small to measure."""
     picture = photo[region.slices]
     pixels, larger = (
         region.width * region.height,
@@ -78,7 +79,7 @@ def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells
     )
     smallest_px, largest_px = _TRUSTED_WIDTHS_PX[0] * larger, _TRUSTED_WIDTHS_PX[1]
     finest_zoom = min(_MAX_ZOOM * larger, np.sqrt(_MAX_PIXELS / pixels))
-    zoom = min(finest_zoom, larger * np.sqrt(_FIRST_COPY_PIXELS / pixels))
+    zoom = min(finest_zoom, larger * max(np.sqrt(_FIRST_COPY_PIXELS / pixels), _FIRST_ZOOM_AT_LEAST))
 
     def cells_in(copy: Color) -> EndCells:
         return _end_cells(detector, copy, region)
@@ -94,8 +95,11 @@ def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells
         cells = _split_at(border_px, cells, cells_in(coarse))
     while zoom < finest_zoom / _SMALLEST_STEP:
         too_small = cells.widths * zoom < smallest_px
-        measured = cells.evidence[~too_small].sum()
-        if measured >= max(_ENOUGH_ENDS, cells.evidence[too_small].sum()):
+        # From afar a whole bundle looks like one end, but not clearly so.
+        may_mislead = detector.sees_ends_as_areas and zoom < _SHOWS_FAIR_BARS_FROM_ZOOM
+        is_clear = cells.probabilities >= (_CLEAR_FROM if may_mislead else 0)
+        clear = cells.evidence[is_clear & ~too_small].sum()
+        if clear >= max(_ENOUGH_ENDS, cells.evidence[~is_clear | too_small].sum()):
             break
         border_px, zoom = 1.5 * smallest_px / zoom, min(finest_zoom, zoom * _FINER_BY)
         cells = _split_at(border_px, cells_in(rescale(picture, zoom)), cells)

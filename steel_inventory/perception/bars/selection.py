@@ -33,8 +33,7 @@ def select(
         centres = centres.where(in_window)
     if area.region is None:
         return centres, reasons
-    corner = np.array(area.region[:2])
-    inside = ((centres.xy >= corner) & (centres.xy < corner + area.region[2:])).all(axis=1)
+    inside = centres.inside(area.region)
     counted = centres.scores >= counted_from
     kept, left_out = centres.where(counted & inside), centres.where(counted & ~inside)
     if (left_out.nearest_to(kept.xy)[0] < _TOUCHING_WITHIN * kept.sizes).any():

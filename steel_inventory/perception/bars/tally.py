@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from steel_inventory.domain.arrays import Array
-from steel_inventory.domain.bars import Bar, BarCount, Bundle, Suspect
+from steel_inventory.domain.bars import Bar, BarCount, Bundle, Region, Suspect
 from steel_inventory.domain.counting_area import MIN_BAR_PX, CountingArea
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.reasons.bars import BarReason
@@ -20,19 +20,26 @@ from steel_inventory.perception.bars.search import Sighting
 from steel_inventory.perception.bars.selection import select
 from steel_inventory.perception.bars.stacks import STRAY_BELOW, Choice, choose_front
 
-_ODD_SIZE_RATIO = 1.7
+_ODD_SIZE_RATIO, _ODD_END_NEEDS = 1.7, 0.8
+_LONE_END_FROM = 1 / 25  # of the long side: a smaller end or two are a bolt, or a lamp
+_LONE_END_UP_TO = 2 / 3  # and a larger one is the picture itself
+_SMALLER_BELOW, _SMALLER_ENDS_NEED = 0.7, 0.78  # of the main bundle's bar width, and a mean score
+_SPECK_BELOW = 0.2  # of one end of the main bundle, by area
 _DOUBT_OF_AN_ODD_END = 0.25
 _FAINT_BUNDLE_FROM = 5  # ends
+_CUT_END_FROM = 0.15  # a score
 _AS_NEAR_FROM = 0.6  # of the counted bars' width: smaller ends belong to a stack behind
+_A_WHOLE_BUNDLE_FROM = 3.0  # of that width: what looks like one large end from afar
 _COVER_WITHIN = 3.0  # in bar sizes, from a counted end
 
 
 def tally(sighting: Sighting, frame: Frame, card: CounterCard, area: CountingArea) -> Tally:
     centres, reasons = select(area, sighting.centres, frame, card.thresholds.counted)
     is_end = _worth_counting(centres, card.thresholds)
-    if not is_end.any():
-        return _without_bars(card, BarReason.NO_BAR_ENDS())
     ends = centres.where(is_end)
+    shares = ends.widths / max(frame.size)
+    if len(ends) < STRAY_BELOW and not ((shares >= _LONE_END_FROM) & (shares <= _LONE_END_UP_TO)).any():
+        return _without_bars(card, BarReason.NO_BAR_ENDS())
     ends = ends.where(np.lexsort(ends.xy.T))
 
     floor_row = floor_line(frame.color, ends) or np.inf
@@ -49,7 +56,7 @@ def tally(sighting: Sighting, frame: Frame, card: CounterCard, area: CountingAre
     faint = of_this_count(centres.where(~is_end))
     left_out = ends.where(~choice.in_count[numbers])
     unclear = of_this_count(sighting.unclear).joined(_faint_bundles(faint, ends, card.thresholds))
-    unclear = unclear.where(~unclear.beside(left_out))
+    unclear = unclear.where(~unclear.beside(left_out) & (unclear.widths < _A_WHOLE_BUNDLE_FROM * width_px))
     covered = of_this_count(sighting.covered.where(sighting.covered.within(counted, _COVER_WITHIN)))
     # A hidden bar lies by its bundle. Faint marks on shafts and racks would only bury those that matter.
     faint = faint.where(faint.beside(counted) & (faint.scores >= card.thresholds.suspect))
@@ -58,13 +65,20 @@ def tally(sighting: Sighting, frame: Frame, card: CounterCard, area: CountingAre
         replace(_bundle(bars, frame, area), in_count=bool(in_count))
         for bars, in_count in zip(members, choice.in_count, strict=True)
     ]
+    # An end that the edge cuts in half may be too faint to count.
+    if bundles.cut_by_edge(
+        counted.joined(faint.where(faint.scores >= _CUT_END_FROM)), Region.around(frame.color)
+    ):
+        reasons.append(BarReason.CUT_BY_EDGE())
+    if np.isfinite(floor_row):
+        reasons.append(BarReason.REFLECTION())
     if choice.unclear.any():
         reasons.append(BarReason.STACKS_UNCLEAR())
     if len(unclear):
         reasons.append(BarReason.BUNDLE_UNCLEAR())
     if len(covered):
         reasons.append(BarReason.ENDS_COVERED())
-    reasons += doubts.about(members, found, frame, card, area.shape)
+    reasons += doubts.about(members, found, card, area.shape)
 
     bar_doubts = np.maximum(1 - chances_of_being_real(ends.scores, card), _oddness(members, numbers))
     bars = [
@@ -92,12 +106,21 @@ def _without_bars(card: CounterCard, reason: Reason) -> Tally:
 
 
 def _worth_counting(centres: Centres, limits: Thresholds) -> Array:
-    """A group needs a sure bar, and a bar or two on their own must all be sure."""
+    """A group needs some sure ends. One or two on their own must be sure, and so must one of an odd size."""
     chosen: Array = centres.scores >= limits.counted
+    if chosen.any():
+        ends = centres.where(chosen)
+        chosen[chosen] = ~_are_odd(ends) | (ends.scores >= _ODD_END_NEEDS)
     if chosen.any():
         numbers = bundles.group(centres.where(chosen))
         bars, sure = np.bincount(numbers), np.bincount(numbers, centres.scores[chosen] >= limits.sure)
-        chosen[chosen] = np.where(bars < STRAY_BELOW, sure == bars, sure >= np.ceil(bars / 4))[numbers]
+        is_believed = np.where(bars < STRAY_BELOW, sure == bars, sure >= np.ceil(bars / 4))
+        faces = np.bincount(numbers, centres.widths[chosen] ** 2)
+        main_end = (faces / bars)[faces.argmax()]
+        is_a_speck = faces < _SPECK_BELOW * main_end
+        is_weak = np.bincount(numbers, centres.scores[chosen]) < _SMALLER_ENDS_NEED * bars
+        is_gravel = is_weak & (faces / bars < _SMALLER_BELOW**2 * main_end)
+        chosen[chosen] = (is_believed & ~is_a_speck & ~is_gravel)[numbers]
     return chosen
 
 
@@ -130,13 +153,19 @@ def _faint_bundles(faint: Centres, ends: Centres, limits: Thresholds) -> Centres
     return likely.where(first[counts >= _FAINT_BUNDLE_FROM])
 
 
+def _are_odd(ends: Centres) -> Array:
+    odd: Array = np.abs(np.log(ends.widths / bundles.local_median(ends, ends.widths))) > np.log(
+        _ODD_SIZE_RATIO
+    )
+    return odd
+
+
 def _oddness(members: list[Centres], numbers: Array) -> Array:
     """The doubt of an end that is unlike its neighbours, or lies apart from the bundle."""
     odd = np.zeros(len(numbers), bool)
     for number, ends in enumerate(members):
-        ratios = ends.widths / bundles.local_median(ends, ends.widths)
         is_stray = len(ends) < STRAY_BELOW and len(members[0]) >= doubts.FEW_BARS
-        odd[numbers == number] = (np.abs(np.log(ratios)) > np.log(_ODD_SIZE_RATIO)) | is_stray
+        odd[numbers == number] = _are_odd(ends) | is_stray
     return odd * _DOUBT_OF_AN_ODD_END
 
 

@@ -6,18 +6,22 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import cKDTree
+from scipy.special import expit, logit
 
 from steel_inventory.domain.bars import Bar, BarCount, Bundle, Suspect
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.reasons.bars import BarReason
 from steel_inventory.domain.reasons.base import Reason, distinct, has
+from steel_inventory.perception.bars.card import Calibration
 from steel_inventory.perception.bars.exactness import errors_for_flaws, judged
 from steel_inventory.perception.bars.matching import EndsInPhoto, Match, laid_over, match_ends
 
 MAX_PHOTOS = 8
 _MIN_MATCHED_SHARE, _MIN_LIKENESS = 0.6, 0.5
-_SEEN_ONCE = 0.75  # of its chance is left to an end that no other photo shows
+_AGAINST_IF_SEEN_ONCE, _AGAINST_IF_SEEN_AGAIN = 3.0, 1.3  # in log odds
+_MAX_CHANCE_IF_SEEN_ONCE, _WORTH_OF_ANOTHER_SIGHT = 0.75, 0.5
+_ERRORS_PER_DOUBT = Calibration().per_doubt
 _JUDGED_ANEW = (
     BarReason.MAY_NOT_BE_EXACT,
     BarReason.DOUBTFUL_BARS,
@@ -181,15 +185,22 @@ def _fused(ends: list[list[_Sight]], counts: Sequence[BarCount]) -> BarCount:
     result = replace(
         first, reasons=reasons, bars=(*bars, *left_out), suspects=tuple(suspects), bundles=tuple(bundles)
     )
-    unmarked = min(_unmarked_errors(count) for count in counts)
+    # The doubts are fused. The errors that no mark shows are taken to be those of the best photo.
+    doubts = np.minimum(chances, 1 - chances)
+    best = min(counts, key=_expected_errors)
+    unmarked = max(0.0, _expected_errors(best) - _ERRORS_PER_DOUBT * sum(p.doubt for p in _places(best)))
     overlaps = all(has(count.reasons, BarReason.ENDS_OVERLAP) for count in counts)
-    return judged(result, float(np.minimum(chances, 1 - chances).sum()) + unmarked, overlaps)
+    return judged(result, float(max(_ERRORS_PER_DOUBT * doubts.sum(), doubts.max())) + unmarked, overlaps)
 
 
 def _fused_chance(sights: list[_Sight]) -> float:
-    if len(sights) == 1:
-        return _SEEN_ONCE * sights[0].chance
-    return 1 - float(np.prod([1 - sight.chance for sight in sights]))
+    """Each photo is one more chance to invent an end, so the best sight alone proves less than it did."""
+    best, *others = sorted(logit(np.clip([sight.chance for sight in sights], 1e-4, 1 - 1e-4)), reverse=True)
+    if not others:
+        return min(float(expit(best - _AGAINST_IF_SEEN_ONCE)), _MAX_CHANCE_IF_SEEN_ONCE)
+    return float(
+        expit(best - _AGAINST_IF_SEEN_AGAIN + _WORTH_OF_ANOTHER_SIGHT * np.clip(others, 0, None).sum())
+    )
 
 
 def _flaws(count: BarCount) -> list[Reason]:
@@ -202,15 +213,16 @@ def _lasting_reasons(counts: Sequence[BarCount]) -> tuple[Reason, ...]:
     return distinct(reason for reason in flaws if not (has_a_clear_view and reason.cause in _OF_ONE_VIEW))
 
 
-def _unmarked_errors(count: BarCount) -> float:
-    """The errors that a photo's probability allows for, beyond its flaws and the doubts of its places."""
-    expected = -np.log(max(count.exact_probability or 0, 1e-3)) - errors_for_flaws(_flaws(count))
-    return max(0.0, float(expected) - sum(place.doubt for place in _places(count)))
+def _expected_errors(count: BarCount) -> float:
+    """What a photo's probability allows for, beyond its flaws."""
+    return float(-np.log(max(count.exact_probability or 0, 1e-3))) - errors_for_flaws(_flaws(count))
 
 
 def _recounted(bundle: Bundle, bars: list[Bar]) -> Bundle:
     if not bundle.in_count:
         return bundle
+    if not bars:
+        return replace(bundle, count=0, in_count=False)
     weights = (bundle.weight_kg, bundle.weight_uncertainty_kg)
     weight, uncertainty = (None if kg is None else round(kg * len(bars) / bundle.count, 1) for kg in weights)
     return replace(bundle, count=len(bars), weight_kg=weight, weight_uncertainty_kg=uncertainty)

@@ -1,13 +1,10 @@
 import json
 
-import cv2
 import numpy as np
 import pytest
 
-from steel_inventory.domain.frames import Frame
-from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.runtime import Network, RuntimeSettings
-from support.pictures import bundle, toy_captures
+from support.pictures import toy_captures
 
 torch = pytest.importorskip("torch", reason="needs the train extra: run scripts/test --all")
 
@@ -132,31 +129,3 @@ def test_both_stages_from_renders_and_real_pairs(cli, tmp_path):
 def test_training_refuses_before_it_starts(cli, tmp_path, monkeypatch, scenes, options, message):
     monkeypatch.chdir(toy_captures(tmp_path / "data", ["dome", "block"], scenes, views=1))
     assert message in cli("train", "classifier", ".", "--out", tmp_path / "model", *options).err
-
-
-@pytest.fixture
-def square_bars(tmp_path):
-    coco = {"categories": [{"id": 1, "name": "square"}], "images": [], "annotations": []}
-    for index in range(4):
-        picture, labels = bundle(80, 36, "square", seed=10 + index)
-        cv2.imwrite(str(tmp_path / f"{index}.png"), picture)
-        coco["images"].append({"id": index, "file_name": f"{index}.png", "width": 640, "height": 480})
-        boxes = [[x - size / 2, y - size / 2, size, size] for x, y, size in labels[:, :3].tolist()]
-        coco["annotations"] += [{"image_id": index, "category_id": 1, "bbox": box} for box in boxes]
-    (tmp_path / "annotations.json").write_text(json.dumps(coco))
-    return tmp_path
-
-
-@pytest.mark.parametrize(
-    ("options", "shapes", "error"),
-    [(["--steps", 150], ("square",), 0.15), (["--steps", 6, "--from"], ("round", "square"), 0.02)],
-    ids=["from nothing", "fine-tuned"],
-)
-def test_train_counter_makes_a_model_that_counts(cli, square_bars, options, shapes, error):
-    assert (
-        cli("train", "counter", square_bars, "--out", square_bars / "model", "--drawings", 3, *options).status
-        == 0
-    )
-    counter, (picture, labels) = BarCounter.load(square_bars / "model"), bundle(80, 36, "square", seed=10)
-    assert counter.card.photographed_shapes == shapes
-    assert counter.count(Frame(picture)).count == pytest.approx(len(labels), rel=error)

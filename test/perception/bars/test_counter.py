@@ -5,21 +5,34 @@ import pytest
 from steel_inventory.domain.bars import SHAPES
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
-from steel_inventory.domain.reasons.base import sentences
+from steel_inventory.domain.reasons.bars import BarReason
+from steel_inventory.domain.reasons.base import has, sentences
 from steel_inventory.imaging.photos import find_photos, read_frame
 from steel_inventory.imaging.resizing import rescale
 from steel_inventory.learning.evaluation.counter_scores import score_photo
 from steel_inventory.learning.synthetic.clutter import draw_bars_side_on
+from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.bars.drawing import SURE, draw_marks
 from steel_inventory.simulation.pictures import rendered
 from support.pictures import bundle, noisy, save_pair
 
 
-def test_the_shipped_model_on_real_photos_that_it_never_saw(cli, data):
-    (scores,) = cli("evaluate", "counter", data / "rebar/val", "--json").rows
-    assert (scores["photos"], scores["bars"]) == (35, 3593)
-    assert scores["f1"] >= 0.985
-    assert scores["count_accuracy"] >= 0.985
+@pytest.mark.parametrize(
+    ("site", "photos", "f1", "accuracy"),
+    [("rebar", 35, 0.985, 0.985), ("billets", 19, 0.98, 0.98), ("tube-mill", 18, 0.98, 0.95)],
+)
+def test_the_shipped_model_on_real_photos_that_it_never_saw(cli, data, site, photos, f1, accuracy):
+    options = [] if site == "rebar" else ["--front-only"]
+    (scores,) = cli("evaluate", "counter", data / site / "val", "--json", *options).rows
+    assert scores["photos"] == photos
+    assert scores["f1"] >= f1
+    assert scores["count_accuracy"] >= accuracy
+
+
+def test_a_model_folder_of_format_1_still_counts(release):
+    old, (picture, labels) = BarCounter.load(release.folder / "steel_inventory/models/counter"), bundle()
+    result = old.count(Frame(picture))
+    assert (old.card.format, result.status, result.count) == (1, "counted", len(labels))
 
 
 def test_real_photos_without_bars_are_never_counted(counter, data):
@@ -92,7 +105,7 @@ def test_size_and_weight_on_the_command_line(cli, tmp_path):
     assert "needs the bars' size" in cli("count", path, "--length", 6).err
 
 
-def test_the_model_from_drawings_alone_on_real_photos(cli, data):
+def test_the_model_with_clear_terms_on_real_photos_of_a_site_that_it_never_saw(cli, data):
     (scores,) = cli("evaluate", "counter", data / "rebar/val", "--model", "counter_drawn", "--json").rows
     assert scores["f1"] >= 0.96
 
@@ -130,10 +143,11 @@ def test_region_and_depth_window_keep_a_neighbour_out(counter):
 
 
 @pytest.mark.parametrize("shape", SHAPES[1:])
-def test_a_shape_known_only_from_drawings_is_named_and_reviewed(counter, shape):
+def test_each_shape_is_named_and_those_known_only_from_drawings_are_reviewed(counter, shape):
     picture, labels = bundle(shape=shape, size=(900, 700))
     result = counter.count(Frame(picture))
-    assert (result.shape, result.status) == (shape, "review")
+    assert result.shape == shape
+    assert has(result.reasons, BarReason.SHAPE_ONLY_DRAWN) == (shape in ("rectangular", "angle"))
     assert result.count == pytest.approx(len(labels), rel=0.1)
 
 

@@ -1,0 +1,62 @@
+import cv2
+import numpy as np
+import pytest
+
+from steel_inventory.domain.frames import Frame
+from steel_inventory.learning.evaluation.counter_scores import score_photo
+from steel_inventory.perception.bars.together import DifferentBundlesError, count_together
+from support.pictures import bundle, noisy
+
+
+def from_aside(picture):
+    homography = np.array([[1.1, 0.08, -10], [-0.06, 1.15, 20], [1.5e-4, 0, 1]])
+    return noisy(
+        cv2.warpPerspective(picture, homography, (720, 620), borderMode=cv2.BORDER_REPLICATE), seed=7
+    )
+
+
+def hiding(picture, ends):
+    hidden = picture.copy()
+    for x, y, size in ends[:, :3].astype(int).tolist():
+        cv2.circle(hidden, (x, y), size // 2 + 1, (0, 0, 0), -1)
+    return hidden
+
+
+def together(counter, *pictures):
+    frames = [Frame(picture) for picture in pictures]
+    return count_together(frames, [counter.count(frame) for frame in frames])
+
+
+def test_each_photo_adds_the_bars_that_the_others_hide(counter):
+    picture, labels = bundle()
+    first, second = hiding(picture, labels[[3, 20]]), from_aside(hiding(picture, labels[[9, 15, 30]]))
+    assert counter.count(Frame(first)).count == len(labels) - 2
+    result = together(counter, first, second)
+    assert result.count == result.bundles[0].count == score_photo(result, labels).matched == len(labels)
+    assert result.status == "review"
+
+
+def test_photos_that_agree_are_counted(counter):
+    picture, labels = bundle()
+    result = together(counter, picture, from_aside(picture), noisy(picture, seed=3))
+    assert (result.status, result.count) == ("counted", len(labels))
+
+
+@pytest.mark.parametrize(
+    "other", [bundle(seed=5)[0], noisy(np.full((480, 640, 3), 120))], ids=["bundle", "none"]
+)
+def test_photos_of_different_bundles_are_refused(counter, other):
+    with pytest.raises(DifferentBundlesError, match="photo 2"):
+        together(counter, bundle()[0], other)
+
+
+def test_together_on_the_command_line(cli, tmp_path):
+    picture, labels = bundle()
+    paths = [tmp_path / f"{name}.png" for name in "abc"]
+    for path, each in zip(paths, (picture, from_aside(picture), bundle(seed=5)[0]), strict=True):
+        cv2.imwrite(str(path), each)
+    (row,) = cli("count", *paths[:2], "--together", "--json").rows
+    assert (row["files"], row["count"]) == ([str(path) for path in paths[:2]], len(labels))
+    refused = cli("count", tmp_path, "--together", "--json")
+    assert (refused.status, refused.rows[0]["status"]) == (1, "error")
+    assert "different bundles" in refused.rows[0]["message"]
