@@ -36,7 +36,7 @@ from support.rigs import domain, memory_mb, processes, start_rig
 from support.ros import ROOT
 
 Rows = Iterator[tuple[str, str]]
-_TURNS, _SWEEPS, _ITEMS, _USUAL_FRAMES = 15, 6, 60, 29
+_TURNS, _SWEEPS, _ITEMS, _USUAL_FRAMES = 15, 6, 60, 30
 # `cv2.quality` needs OpenCV's contrib build, which cannot share a process with the plain one.
 _THEIR_BRISQUE = """
 import sys, time
@@ -105,7 +105,7 @@ def sweep(folder: Path) -> Rows:
     """The cameras read full frames from bags, so that making pictures costs no time."""
     front, down = full_size("forward"), full_size("down1_stop3")
     counter, classifier, limits = BarCounter.load(), Classifier(), GateLimits(max_brisque=45)
-    bare = 29 * typical(lambda: (judge(down.color, limits), classifier.classify(down)))
+    bare = 30 * typical(lambda: (judge(down.color, limits), classifier.classify(down)))
     bare += 2 * typical(lambda: counter.count(front))
     for name, frame, grabs in (("front", front, 2), ("down", down, 7)):
         write_bag(
@@ -130,12 +130,12 @@ arm: {{speed_m_per_sec: 1000, settle_sec: 0, fresh_sec: 2}}"""
         # Reading the memory takes time, so it gets a sweep of its own.
         done, memory = fleet.send("A-01").get_result_async(), []
         ros.wait_for(done.done, meanwhile=lambda: memory.append(memory_mb(ros)))
-        assert all(len(result.findings) == 29 and result.status != "manual_check" for result in results), (
+        assert all(len(result.findings) == 30 and result.status != "manual_check" for result in results), (
             ros.log
         )
         warm = float(np.median(times[1:]))
         yield (
-            "A 29-view sweep at 1080p through the nodes",
+            "A 30-view sweep at 1080p through the nodes",
             f"{warm:.1f} s: {warm / bare:.2f} times the bare gate and models ({bare:.1f} s)",
         )
 
