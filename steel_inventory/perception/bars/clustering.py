@@ -68,8 +68,7 @@ class Centres:
         return near
 
     def inside(self, box: Region) -> Array:
-        inside: Array = ((self.xy >= box[:2]) & (self.xy < np.add(box[:2], box[2:]))).all(axis=1)
-        return inside
+        return np.asarray(((self.xy >= box[:2]) & (self.xy < np.add(box[:2], box[2:]))).all(axis=1))
 
     def joined(self, others: "Centres") -> "Centres":
         names = [field.name for field in fields(self)]
