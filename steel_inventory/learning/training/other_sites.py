@@ -79,7 +79,7 @@ def _dark_or_rusty(rng: np.random.Generator, color: Color, bars: Array) -> Color
     """Ends that are no brighter than the shafts around them."""
     dirt = (blotches(rng, len(color), len(color), rng.uniform(5, 40))[..., None] * 0.2 + 0.9).clip(0, 1)
     stain = _RUST * rng.uniform(0.5, 1) if rng.random() < 0.5 else rng.uniform(0.3, 0.6)
-    return cv2.convertScaleAbs(color * (1 - _discs(color, bars, 0.5, 1.5) * dirt * (1 - stain)))
+    return np.asarray(cv2.convertScaleAbs(color * (1 - _discs(color, bars, 0.5, 1.5) * dirt * (1 - stain))))
 
 
 def _tinted(rng: np.random.Generator, color: Color) -> Color:
@@ -103,7 +103,8 @@ def stencilled(rng: np.random.Generator, color: Color, bars: Array) -> Color:
             text = str(rng.integers(10 ** (letters - 1), 10**letters))
             cv2.putText(ink, text, corner, cv2.FONT_HERSHEY_SIMPLEX, float(scale), (255,), 1, cv2.LINE_AA)
     cover = cv2.pyrDown(ink)[..., None] * np.float32(rng.uniform(0.7, 1.5) / 255)
-    return cv2.convertScaleAbs(color + (rng.choice([255.0, 255.0, 20.0]) - color) * cover.clip(0, 1))
+    paint = rng.choice([255.0, 255.0, 20.0])
+    return np.asarray(cv2.convertScaleAbs(color + (paint - color) * cover.clip(0, 1)))
 
 
 def _crowded(rng: np.random.Generator, color: Color, bars: Array) -> tuple[Color, Array]:

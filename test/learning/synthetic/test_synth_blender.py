@@ -1,8 +1,8 @@
 """Runs the real Blender on tiny pictures."""
 
-import argparse
 import json
 import os
+import re
 import signal
 import struct
 import subprocess
@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 import pytest
 
-from steel_inventory.cli import synth
+from steel_inventory.cli.main import main
 from steel_inventory.domain.errors import InputError
 from steel_inventory.learning.synthetic.blender_process import find_blender
 from steel_inventory.learning.synthetic.scenes import finishes, meshes
@@ -31,10 +31,7 @@ BLOCK_MM = meshes.box(300, 200, 100, finishes.plain((0.5, 0.5, 0.5), 0.5))
 
 
 def run_synth(out, *options):
-    parser = argparse.ArgumentParser()
-    synth.add_parser(parser.add_subparsers())
-    args = parser.parse_args(["synth", str(out), "--pairs=6", f"--width={WIDTH}", "--threads=1", *options])
-    assert args.run(args) == 0
+    assert main(["synth", str(out), "--pairs=6", f"--width={WIDTH}", "--threads=1", *options]) == 0
 
 
 def contents(folder):
@@ -159,9 +156,9 @@ def test_cad_files_are_rendered_at_their_real_size(tmp_path, capsys):
 
 
 @pytest.mark.parametrize("suffix", ["stl", "obj", "glb"])
-def test_a_broken_cad_file_is_named_before_anything_is_written(tmp_path, suffix):
+def test_a_broken_cad_file_is_named_before_anything_is_written(cli, tmp_path, suffix):
     file = tmp_path / f"broken.{suffix}"
     file.write_text("not a model")
-    with pytest.raises(InputError, match=f"broken.{suffix} .*export it again"):
-        run_synth(tmp_path / "out", f"--cad=hook={file}")
+    result = cli("synth", tmp_path / "out", "--pairs=6", f"--cad=hook={file}")
+    assert result.status == 1 and re.search(f"broken.{suffix} .*export it again", result.err)
     assert contents(tmp_path / "out") == {}
