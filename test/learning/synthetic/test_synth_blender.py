@@ -86,7 +86,7 @@ def test_a_killed_run_resumes_to_the_same_result(renders, tmp_path):
         f"generate(pathlib.Path(sys.argv[1]), Settings(pairs=6, width={WIDTH}, threads=1))"
     )
     first = tmp_path / "insulator/scene00000"
-    root = Path(synth.__file__).parents[2]
+    root = Path(__file__).parents[3]
     with subprocess.Popen([sys.executable, "-c", script, tmp_path], cwd=root, start_new_session=True) as run:
         while run.poll() is None and not (first.exists() and any(tmp_path.glob(".*/.*"))):
             time.sleep(0.01)
