@@ -1,5 +1,6 @@
 """The bar counter that the command line, the page and the nodes share."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from steel_inventory.domain.arrays import Color
@@ -14,12 +15,14 @@ from steel_inventory.perception.bars.card import (
 )
 from steel_inventory.perception.bars.detector import Detector
 from steel_inventory.perception.bars.exactness import judged
-from steel_inventory.perception.bars.search import Sighting, search, search_at_size
+from steel_inventory.perception.bars.search import Sighting, commonest_shape, search, search_at_size
 from steel_inventory.perception.bars.tally import tally
 from steel_inventory.perception.model_folder import SHIPPED_MODELS, read_model
 from steel_inventory.perception.runtime import Network, RuntimeSettings
 
 _EVERYTHING = CountingArea()
+# The main network misjudges the width of these. The second one works at a finer scale.
+_THIN_SHAPES = ("rectangular", "angle")
 
 
 class BarCounter:
@@ -40,10 +43,18 @@ class BarCounter:
         return count_sighting(self.search(frame.color, area), frame, self.card, area)
 
     def search(self, photo: Color, area: CountingArea = _EVERYTHING) -> Sighting:
-        region = area.region_in(Region.around(photo))
-        if area.bar_size_px is None:
-            return search(self._detector, photo, region)
-        return search_at_size(self._detector, photo, region, area.bar_size_px)
+        found = _search(self._detector, photo, area)
+        specialist, shape = self._detector.for_round_bars, commonest_shape(found.centres)
+        if specialist and shape in _THIN_SHAPES and shape not in self.card.photographed_shapes:
+            return replace(found, centres=_search(specialist, photo, area).centres)
+        return found
+
+
+def _search(detector: Detector, photo: Color, area: CountingArea) -> Sighting:
+    region = area.region_in(Region.around(photo))
+    if area.bar_size_px is None:
+        return search(detector, photo, region)
+    return search_at_size(detector, photo, region, area.bar_size_px)
 
 
 def count_sighting(

@@ -19,8 +19,7 @@ _EVIDENCE_FOR_FIRST, _EVIDENCE_FOR_LARGER, _EVIDENCE_FOR_SMALLER = 0.03, 0.5, 3.
 _SHARE_OF_A_FACE, _FAR_SMALLER_FROM = 0.5, 3.0
 _CHEAP_ROOM_FOR_ENDS = 200
 _DOUBTFUL_SCORES, _SECOND_LOOK_WIDTH_PX = (0.15, 0.75), 24.0
-# It works at a finer scale, which also suits the thin ends of flats and angles.
-_WEIGHT_OF_THE_SPECIALIST = {"round": 0.62, "rectangular": 0.85, "angle": 0.85}
+_WEIGHT_OF_THE_SPECIALIST = 0.62
 _MARGIN = 1.8  # in bar widths
 _RESCALE_BEYOND = 1.25
 _BELIEVED_FROM, _CLEAR_FROM = 0.5, 0.4
@@ -66,6 +65,11 @@ def search_at_size(detector: Detector, photo: Color, region: Region, bar_size_px
     if slenderness > _RESCALE_BEYOND:
         found = _look(detector, photo, region, width_px)
     return _looked_at_again(detector, photo, found, width_px)
+
+
+def commonest_shape(centres: Centres) -> str | None:
+    believed = centres.where(centres.scores >= _BELIEVED_FROM)
+    return SHAPES[int(believed.shapes.sum(axis=0).argmax())] if len(believed) else None
 
 
 def _worth_a_look(cells: EndCells, width_px: float, found: Centres) -> Region | None:
@@ -116,11 +120,10 @@ def _looked_at_again(detector: Detector, photo: Color, found: Sighting, width_px
         centres = maps.centres.mapped(np.ones(2), (window.x, window.y))
         return centres.where(centres.inside(box) & ~_painted_out(photo, centres))
 
-    shape = SHAPES[int(believed.shapes.sum(axis=0).argmax())] if len(believed) else None
-    if shape in _WEIGHT_OF_THE_SPECIALIST and (specialist := detector.for_round_bars):
+    if commonest_shape(first) == "round" and (specialist := detector.for_round_bars):
         box = bundles.box_around(believed.joined(doubtful)).grown(round(width_px), Region.around(photo))
         second = averaged(look(specialist, box, False), look(specialist, box, True), box)
-        return replace(found, centres=averaged(first, second, box, _WEIGHT_OF_THE_SPECIALIST[shape]))
+        return replace(found, centres=averaged(first, second, box, _WEIGHT_OF_THE_SPECIALIST))
     box = bundles.box_around(doubtful)
     return replace(found, centres=averaged(first, look(detector, box, True), box))
 

@@ -156,3 +156,9 @@ def test_the_marked_picture_has_a_dot_on_each_centre(counter):
     result = counter.count(Frame(picture))
     marked = draw_marks(picture, result)
     assert {tuple(marked[int(bar.y), int(bar.x)]) for bar in result.bars} == {SURE}
+
+
+def test_angles_are_counted_at_their_own_width(counter):
+    bundles = [bundle(70, 30, "angle", (900, 700), seed) for seed in range(6)]
+    errors = [abs(counter.count(Frame(picture)).count / len(labels) - 1) for picture, labels in bundles]
+    assert np.median(errors) < 0.08, errors
