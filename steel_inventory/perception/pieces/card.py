@@ -11,7 +11,7 @@ NETWORK_FILE = "pieces.onnx"
 class Spreads(StrictModel):
     """Standard deviations of the logarithm of a heap's count."""
 
-    between_items: float = Field(default=0.07, gt=0)  # a counted heap takes this part away
+    between_items: float = Field(default=0.085, gt=0)  # a counted heap takes this part away
     between_heaps: float = Field(default=0.036, gt=0)
     by_volume: float = Field(default=0.1, gt=0)
 
