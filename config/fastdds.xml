@@ -22,4 +22,13 @@
       <useBuiltinTransports>false</useBuiltinTransports>
     </rtps>
   </participant>
+  <!-- A server may hear a new client's request before it has discovered where the answer goes.
+       By default it waits 0.1 s for that, and then drops the answer. -->
+  <publisher profile_name="service">
+    <qos>
+      <reliability>
+        <max_blocking_time><sec>3</sec></max_blocking_time>
+      </reliability>
+    </qos>
+  </publisher>
 </profiles>

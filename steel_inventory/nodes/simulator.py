@@ -95,9 +95,11 @@ class SimulatorNode(InventoryNode):
             self._world.belt.speed = request.belt_speed[0]
         self._world.belt.load(list(request.belt_items), request.belt_gap_sec or 1.0)
         response.belt_is_clear = self._world.belt.is_clear()
+        self._tick()  # dropping a new load takes so long that the last signals are stale
 
     def _grab(self, camera: str, _: Any, response: Any) -> None:
         response.view = view_message(self._world.expose(camera))
+        self._tick()  # the executor would first draw every other camera's picture too
 
     def _peek(self, camera: str, _: Any, response: Any) -> None:
         response.depth = image_message(self._world.peek(camera), header(time.time_ns()))

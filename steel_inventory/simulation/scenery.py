@@ -50,6 +50,8 @@ class GeneratedLoads:
         random = np.random.default_rng(0)
         self._mount_errors = {camera.name: _small_error(random) for camera in rig.cameras}
         self.go_to(next(iter(shelves.DEMO_SHELVES)))
+        # The first picture compiles the renderer. In a sweep, the AGV's signals would stop meanwhile.
+        self.view(rig.cameras[-1].name, rig.stops_m[0], random)
 
     def go_to(self, location: str, has_label: bool = True) -> None:
         shelf = self._shelves.shelf_at(location)
