@@ -50,6 +50,8 @@ class _Plane:
 
 def things_in(frame: Frame) -> list[Thing]:
     """The most prominent first. None where nothing rises from the background."""
+    if min(frame.size) < 3:  # too small to have a slope
+        return []
     cloud = _cloud(frame)
     planes = _planes(cloud)
     carried = [(plane, _carried_by(plane, planes, cloud)) for plane in planes if _may_carry(plane, cloud)]

@@ -34,32 +34,37 @@ def numbers(result):
     return result.status, result.count, result.low, result.high
 
 
-def placed(item, places_m):
+def placed(item, places_m, on_its_side=None):
     """An empty pallet with pieces set down at these x, y and heights above the deck."""
     scene = make_scene(1, "empty")
     deck_m = float(load_of("empty").pallet.deck_m.mean())
     poses = [pose_from((x, y, deck_m + z + item.size_m[2] / 2)) for x, y, z in places_m]
+    if on_its_side:
+        poses.append(pose_from((*on_its_side, deck_m + item.size_m[1] / 2), (np.pi / 2, 0, 0)))
     bodies = [Body(transformed(item.triangles, pose), item.finish) for pose in poses]
     return load_in(sweep_of(replace(scene, bodies=(*scene.bodies, *bodies))))
 
 
-@pytest.mark.parametrize(
-    ("family", "status"),
-    [
-        ("ring", Status.COUNTED),
-        ("nut", Status.ESTIMATED),
-        ("horseshoe", Status.ESTIMATED),
-        ("brick", Status.ESTIMATED),
-    ],
-)
-def test_a_layer_is_exact_but_only_counted_if_a_specimen_fits_each_piece(count, family, status):
+@pytest.mark.parametrize("family", ["ring", "nut", "horseshoe", "brick"])
+def test_a_layer_is_exact(count, family):
     item = piece(family)
     result = count(load_of("layer", item, 11), [five_apart(item)])
-    assert numbers(result) == (status, 11, 11, 11)
-    assert has(result.reasons, PieceReason.PIECES_LIE_OTHERWISE) == (status is Status.ESTIMATED)
+    assert numbers(result)[1:] == (11, 11, 11)
+    # How the pieces fall depends on MuJoCo's version.
+    lie_otherwise = has(result.reasons, PieceReason.PIECES_LIE_OTHERWISE)
+    assert result.status is (Status.ESTIMATED if lie_otherwise else Status.COUNTED)
     truth = make_scene(1, "layer", item, 11).poses[:, :2, 3]
     markers = np.array([(marker.x_m, marker.y_m) for marker in result.markers])
     assert np.linalg.norm(truth[:, None] - markers, axis=2).min(axis=1).max() < 0.04
+
+
+def test_a_layer_is_only_counted_if_a_specimen_fits_each_piece(count):
+    can, flat = piece("can"), [(x, y, 0) for x in (-0.3, 0, 0.3) for y in (-0.25, 0)]
+    references = [make_reference(placed(can, flat[:5]), 5)]
+    assert numbers(count(placed(can, flat), references)) == (Status.COUNTED, 6, 6, 6)
+    result = count(placed(can, flat, on_its_side=(0, 0.25)), references)
+    assert (result.status, result.count) == (Status.ESTIMATED, 7)
+    assert has(result.reasons, PieceReason.PIECES_LIE_OTHERWISE)
 
 
 @pytest.mark.parametrize(("seed", "cartons"), [(1, 37), (2, 23)])
