@@ -119,7 +119,7 @@ def sweep(folder: Path) -> Rows:
 light: {{dimmer: {{type: simulated}}}}
 gate: {{max_brisque: 45}}
 counting: {{camera: front}}
-arm: {{speed_m_per_sec: 1000, settle_sec: 0, fresh_sec: 2}}"""
+arm: {{speed_m_per_sec: 5, settle_sec: 0, fresh_sec: 2}}"""
     with domain(folder) as ros:
         start_rig(ros, folder, settings)
         ros.nodes.start([NodeSpec("simulator", "simulator", {"rig_file": str(folder / "rig.yaml")})])
