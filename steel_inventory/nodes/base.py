@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -26,6 +27,7 @@ from steel_inventory.rigs.setup.file import read_rig
 _ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _TEARDOWN_SEC = 3
 _SIGNAL_CHECK_SEC = 0.05
+_HANDOVER_SEC = 0.0005
 _LIBC, _M_ARENA_MAX = ctypes.CDLL(None), -8
 
 
@@ -137,6 +139,9 @@ def run(create: Callable[[], InventoryNode]) -> None:
         # A failed callback stops the node, but spinning goes on until its hardware is safe.
         while not done.is_set():
             node.guarded(executor.spin_once)
+            if isinstance(executor, MultiThreadedExecutor):
+                # It hands a callback to a worker, and then spins at full speed until that has begun.
+                time.sleep(_HANDOVER_SEC)
 
     spinners = [threading.Thread(target=spin, args=(executor,), daemon=True) for executor in executors]
     for executor, each, spinner in zip(executors, [node, *node.listeners], spinners, strict=True):

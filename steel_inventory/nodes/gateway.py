@@ -57,13 +57,12 @@ class GatewayNode(RigNode):
         camera, period = self.cameras[self._settings.watch_camera], 1 / self._settings.watch_hz
         belt, tracker, asked = EmptyBelt(1000 * self._settings.min_height_m), BeltTracker(), 0.0
         while not self.stopping.wait(max(0.0, asked + period - time.monotonic())):
-            asked = time.monotonic()
+            asked_before, asked = asked, time.monotonic()
             try:
                 spans = belt.spans_of_items(camera.peek())
-                if (
-                    self._blind is False
-                    and (pause := time.monotonic() - asked) > self._settings.blind_after_sec
-                ):
+                # This process may stall between two peeks, as well as the camera during one.
+                pause = time.monotonic() - asked_before
+                if self._blind is False and pause > self._settings.blind_after_sec:
                     raise DeviceError(f"its depth paused for {pause:.1f} s")
             except DeviceError as error:
                 tracker = BeltTracker()

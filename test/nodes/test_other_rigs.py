@@ -1,4 +1,6 @@
+import signal
 import subprocess
+import time
 
 from steel_inventory.imaging.photos import read_frame
 from steel_inventory.learning.evaluation.captures import list_captures
@@ -44,6 +46,16 @@ def test_a_gateway_that_watches_depth(ros, cli, tmp_path):
     ros.wait_for(lambda: len(passages) == 5, "the loss of sight")
     assert "items may pass unseen" in passages[4].reasons[0]
     assert len(stored(tmp_path)) == 5
+
+
+def test_a_gateway_that_stalls_between_two_looks_says_that_it_was_blind(ros, tmp_path):
+    start(ros, tmp_path, "kind: gateway\ngateway: {watch_camera: top, watch_hz: 10, blind_after_sec: 2}")
+    ros.wait_for(lambda: "watching the belt" in ros.log)
+    ros.nodes.running["gateway"].send_signal(signal.SIGSTOP)
+    time.sleep(2.1)
+    ros.nodes.running["gateway"].send_signal(signal.SIGCONT)
+    records = ros.wait_for(lambda: stored(tmp_path), "the gap's record")
+    assert (records[0]["status"], records[0]["reason_codes"]) == ("manual_check", ["belt_not_watched"])
 
 
 def test_a_gateway_with_a_photo_eye_and_its_service(ros, tmp_path):
