@@ -112,10 +112,13 @@ def test_a_real_rigs_file_starts_and_names_the_absent_hardware(l515s, ros, tmp_p
         ros.wait_for(lambda: len(complaints("no camera has serial")) == cameras and complaints("light: "))
         waiting = [*(camera.name for camera in read_rig(tmp_path / "rig.yaml").cameras), "light"]
         node, arm = ("sweep", ["arm", "arm controller"]) if name == "agv" else (name, [])
-        lacking = ros.wait_for(
-            lambda: readiness(diagnostics, f"waiting for {', '.join(waiting + arm)}", node)
-        )
-        assert "no camera has serial" in lacking[waiting[0]]
+
+        def why_the_first_camera_is_awaited():
+            lacking = readiness(diagnostics, f"waiting for {', '.join(waiting + arm)}", node)
+            return lacking[waiting[0]] if lacking else ""
+
+        # The rig may hear a camera's report later than this test does.
+        ros.wait_for(lambda: "no camera has serial" in why_the_first_camera_is_awaited())
         assert "process has died" not in ros.log
 
 
