@@ -13,7 +13,7 @@ from steel_inventory.perception.items.classifier import Classifier
 from steel_inventory.perception.items.foreground import things_in
 from steel_inventory.perception.items.gallery import Gallery
 from steel_inventory.perception.items.networks import SHIPPED_CLASSIFIER
-from steel_inventory.perception.items.site import Site, site_folder
+from steel_inventory.perception.items.site import site_folder
 from steel_inventory.perception.items.teaching import teach_frames
 from steel_inventory.perception.model_folder import read_model, write_model
 from support.tabletop import anywhere, on_the_table
@@ -22,17 +22,6 @@ from support.tabletop import anywhere, on_the_table
 @pytest.fixture(scope="module")
 def specimens(data):
     return {folder.name: find_photos([folder]) for folder in sorted(data.glob("rgbd/*/*/*"))}
-
-
-@pytest.fixture(scope="module")
-def shared_classifier():
-    return Classifier()
-
-
-@pytest.fixture
-def classifier(shared_classifier):
-    shared_classifier.site = Site(site_folder())
-    return shared_classifier
 
 
 def scenes(photos, *furniture):

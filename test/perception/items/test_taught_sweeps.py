@@ -11,7 +11,7 @@ from steel_inventory.domain.poses import pose_from
 from steel_inventory.imaging.photos import read_photo
 from steel_inventory.imaging.sweep_folder import write_sweep
 from steel_inventory.perception.items.classifier import Classifier
-from steel_inventory.perception.items.site import Site, site_folder
+from steel_inventory.perception.items.site import Site
 from steel_inventory.perception.items.teaching import teach_frames, teach_sweep
 from steel_inventory.perception.items.vote import VoteSettings
 from steel_inventory.simulation.loads.furniture import Body
@@ -20,18 +20,6 @@ from steel_inventory.simulation.loads.scene import make_scene
 from steel_inventory.simulation.loads.solids import transformed
 from steel_inventory.simulation.shelves import piece_of
 from support.stock_items import PIECES, sweep_of, swept
-
-
-@pytest.fixture(scope="module")
-def shared_classifier():
-    return Classifier()
-
-
-@pytest.fixture
-def classifier(shared_classifier):
-    """With this test's own, empty site folder."""
-    shared_classifier.site = Site(site_folder())
-    return shared_classifier
 
 
 def teach(classifier, name, shown, pieces=5, **options):
