@@ -104,8 +104,8 @@ def main(address: str, token: str) -> None:
     erp, name = Erp(server), time.strftime("ERP %Y-%m-%d %H.%M.%S")
     server.send("PUT", "catalogue", {"items": CATALOGUE})
     erp.send_book()
-    erp.move_goods(f"{name} issue 1", "issue", "A-01", "R12", 20)
-    erp.move_goods(f"{name} receipt 1", "receipt", "B-01", "0042", 12)
+    erp.move_goods(f"{name} GI-1", "issue", "A-01", "R12", 20)
+    erp.move_goods(f"{name} GR-1", "receipt", "B-01", "0042", 12)
 
     server.send("POST", "stock-takes", {"name": name})
     print(f"Count and sign {name}", flush=True)
