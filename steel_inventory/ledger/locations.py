@@ -13,7 +13,7 @@ from steel_inventory.ledger.storage.schema.book_tables import locations as table
 def listed(connection: Connection) -> dict[str, Location]:
     """By name, in the order of their names."""
     rows = sorted(connection.execute(select(table)), key=lambda row: row.name)
-    return {row.name: Location(*row) for row in rows}
+    return {row.name: Location(**row._mapping) for row in rows}
 
 
 def has_a_list(connection: Connection) -> bool:
