@@ -11,9 +11,11 @@ from steel_inventory.domain.errors import InputError
 class Location:
     name: str
     zone: str = ""
-    x_m: float | None = None  # on the site's map
+    x_m: float | None = None  # on the site's map: where an AGV parks for it
     y_m: float | None = None
     label: str = ""  # the text of its barcode, if the site has labels of its own
+    heading_deg: float | None = None  # of the parked AGV, anticlockwise from the map's x axis
+    shelf_height_m: float | None = None  # above the floor
 
 
 class UnlistedLocation(InputError):
