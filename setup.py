@@ -48,6 +48,7 @@ setup(
         "pillow>=11.3",
         "pillow-heif>=0.16",
         "platformdirs>=3",
+        "prometheus-client>=0.9",
         "psycopg[binary]>=3.1",
         "pydantic>=2.6",
         "pyserial>=3.5",
@@ -84,5 +85,5 @@ setup(
             L515_SDK,
         ],
     },
-    entry_points={"console_scripts": ["steel-inventory = steel_inventory.cli.main:main"]},
+    entry_points={"console_scripts": ["steel-inventory = steel_inventory.cli.main:run"]},
 )

@@ -1,5 +1,6 @@
 """The entry point. A command's module, with its libraries, loads only when that command runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -31,6 +32,7 @@ COMMANDS = {
     "synth": "Render colour and depth training pairs with Blender.",
 }
 _BAD_USAGE, _INTERRUPTED = 2, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -63,5 +65,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     return status
 
 
+def run() -> int:
+    """As a process of its own. Most of a short command's time goes into loading what is never garbage."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = main()
+    gc.freeze()  # or the interpreter searches it all once more as it ends
+    return status
+
+
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run())

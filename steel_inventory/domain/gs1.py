@@ -3,11 +3,6 @@
 from contextlib import suppress
 from functools import lru_cache
 
-from biip import ParseError
-from biip.gs1_messages import GS1Message
-from biip.gtin import Gtin
-from biip.sscc import Sscc
-
 _SSCC, _GTIN, _GTIN_OF_CONTENTS, _SERIAL = "00", "01", "02", "21"
 
 
@@ -30,12 +25,18 @@ def serial_in(text: str) -> str | None:
 @lru_cache(maxsize=4096)
 def _fields(text: str) -> dict[str, str]:
     """By application identifier. Text that is not valid GS1 has none."""
+    if not (text.startswith("(") or (text.isascii() and text.isdigit())):
+        return {}
+    # Its tables are slow to load, and most commands meet no such label.
+    from biip import ParseError
+    from biip.gs1_messages import GS1Message
+    from biip.gtin import Gtin
+    from biip.sscc import Sscc
+
     with suppress(ParseError):
         if text.startswith("("):
             elements = GS1Message.parse_hri(text).element_strings
             return {each.ai.ai: each.value for each in elements if not (each.gtin_error or each.sscc_error)}
-        if not (text.isascii() and text.isdigit()):
-            return {}
         # Some printers leave out the mark that makes a Code 128 a GS1 one.
         if len(text) == 20 and text.startswith(_SSCC):
             return {_SSCC: Sscc.parse(text.removeprefix(_SSCC)).value}

@@ -18,7 +18,7 @@ class Neighbours:
         self._tree = cv2.flann_Index(self._xy, _EXACT_KD_TREE) if len(xy) else None  # type: ignore[attr-defined]
 
     def nearest(self, xy: Array, how_many: int = 1) -> tuple[Array, Array]:
-        """A row of distances and one of indices for each place. Beyond the last point: infinity and its count."""
+        """Distances and indices, by place. Where the points run out: infinity, and one past the last."""
         distances = np.full((len(xy), how_many), np.inf)
         indices = np.full((len(xy), how_many), len(self._xy))
         if self._tree is not None and len(xy):
