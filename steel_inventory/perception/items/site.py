@@ -28,7 +28,7 @@ _TABLES = (
         taken_back_ns INTEGER, taken_back_by TEXT)""",
     "content (reference TEXT, name TEXT, bytes BLOB, PRIMARY KEY (reference, name))",
     "summary (reference TEXT, kind TEXT, described_by TEXT, bytes BLOB, PRIMARY KEY (reference, kind))",
-    "approval (item TEXT PRIMARY KEY, networks TEXT, measured TEXT)",
+    "approval (item TEXT, networks TEXT, measured TEXT, made_ns INTEGER, PRIMARY KEY (item, networks))",
 )
 
 
@@ -58,6 +58,14 @@ class Summary:
     kind: str
     described_by: str
     content: bytes
+
+
+@dataclass(frozen=True)
+class Approval:
+    item: str
+    networks: str
+    measured: str  # empty if it was withdrawn
+    made_ns: int
 
 
 def site_folder(model: Path | None = None, site: Path | None = None) -> Path:
@@ -100,7 +108,8 @@ class Site:
         """The oldest first."""
         rows = self._rows(
             "SELECT * FROM reference WHERE (:item IS NULL OR item = :item)"
-            " AND (:source IS NULL OR source = :source) AND (:all OR taken_back_ns IS NULL) ORDER BY rowid",
+            " AND (:source IS NULL OR source = :source) AND (:all OR taken_back_ns IS NULL)"
+            " ORDER BY added_ns, id",  # the same at every rig, in whatever order they arrived
             {"item": item, "source": source, "all": taken_back_too},
         )
         return [
@@ -137,6 +146,15 @@ class Site:
         query = "SELECT summary.* FROM summary JOIN reference ON id = reference WHERE taken_back_ns IS NULL"
         return [Summary(*row) for row in self._rows(query)]
 
+    def stored(self, reference: str) -> tuple[dict[str, bytes], list[Summary]]:
+        """All that `add` needs to give a reference to another site."""
+        contents = self._rows("SELECT name, bytes FROM content WHERE reference = ?", (reference,))
+        summaries = self._rows("SELECT * FROM summary WHERE reference = ?", (reference,))
+        return dict(contents), [Summary(*row) for row in summaries]
+
+    def every_approval(self) -> list[Approval]:
+        return [Approval(*row) for row in self._rows("SELECT * FROM approval")]
+
     def approvals(self, networks: str) -> dict[str, str]:
         """An approval holds only for the networks that it measured. An empty text withdraws one."""
         return dict(self._rows("SELECT item, measured FROM approval WHERE networks = ?", (networks,)))
@@ -169,9 +187,12 @@ class Site:
             _take_back(connection, reference, by)
 
     def approve(self, measured: Mapping[str, str], networks: str) -> None:
-        rows = [(item, networks, text) for item, text in measured.items()]
+        self.keep_approvals([Approval(item, networks, text, time_ns()) for item, text in measured.items()])
+
+    def keep_approvals(self, approvals: Sequence[Approval]) -> None:
         with self._connection(writing=True) as connection:
-            connection.executemany("INSERT OR REPLACE INTO approval VALUES (?, ?, ?)", rows)
+            rows = map(astuple, approvals)
+            connection.executemany("INSERT OR REPLACE INTO approval VALUES (?, ?, ?, ?)", rows)
 
     def require_writable(self) -> None:
         if SHIPPED_MODELS.resolve() in self.folder.resolve().parents:

@@ -61,11 +61,14 @@ def teach_sweep(
     confirmed: bool = False,
     replace: bool = False,
     load: Load | None = None,
+    reference_id: str = "",
+    added_ns: int = 0,
 ) -> Reference:
     """Teach the item's looks and, given the number of pieces, its counting.
 
     `confirmed` is for a count that a person gave in a stock-take. Such a reference takes the place of an
     earlier one from the same `source`, and is held back while it is unlike the item's other sweeps.
+    Rigs that may each learn the same lesson give it the same `reference_id` and `added_ns`.
     """
     _require_teachable(classifier, item)
     load = load or load_in(sweep)
@@ -82,12 +85,12 @@ def teach_sweep(
     if confirmed and source:
         replaced = replaced + [r for r in classifier.site.references(source=source) if r.confirmed]
     reference = Reference(
-        id=_new_id(),
+        id=reference_id or _new_id(),
         item=item,
         pieces=pieces if counts else None,
         source=source,
         by=by,
-        added_ns=time.time_ns(),
+        added_ns=added_ns or time.time_ns(),
         simulated=lesson.simulated,
         is_sweep=True,
         confirmed=confirmed,
