@@ -11,6 +11,7 @@ from cyclopts import Parameter
 
 from steel_inventory.cli.batch import Row, for_each_photo, print_line, timed, with_reasons
 from steel_inventory.cli.options import POSITIVE, AsJson, MarkedOut, Model, model_folder, tell
+from steel_inventory.domain.bars import BarCount
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
@@ -22,7 +23,6 @@ from steel_inventory.imaging.encoding import save_marked
 from steel_inventory.imaging.photos import find_photos, read_frame, read_photo
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.bars.drawing import draw_marks
-from steel_inventory.perception.bars.together import check_number_of_photos, count_together
 from steel_inventory.perception.labels.bundle_tags import with_tags
 from steel_inventory.perception.labels.reader import read_labels
 
@@ -64,7 +64,8 @@ def count(
         frames = [
             _with_depth(path, focal) if focal else Frame(read_photo(path), name=str(path)) for path in paths
         ]
-        result = count_together(frames, [counter.count(frame, area) for frame in frames])
+        counts = [counter.count(frame, area) for frame in frames]
+        result = _joined(frames, counts) if together else counts[0]
         start = time.perf_counter()
         result = with_tags(result, read_labels(frames[0].color))
         row: Row = to_json(result) | {"label_seconds": round(time.perf_counter() - start, 3)}
@@ -84,12 +85,20 @@ def count(
     return for_each_photo(photos, lambda path: count_bundle([path]), describe, as_json, out)
 
 
+def _joined(frames: Sequence[Frame], counts: Sequence[BarCount]) -> BarCount:
+    from steel_inventory.perception.bars.together import count_together  # it loads SciPy
+
+    return count_together(frames, counts)
+
+
 def _for_all_photos(
     photos: Sequence[Path],
     job: Callable[[Sequence[Path]], Row],
     describe: Callable[[Row], str],
     as_json: bool,
 ) -> int:
+    from steel_inventory.perception.bars.together import check_number_of_photos
+
     start, paths = time.perf_counter(), list(photos)
     try:
         paths = find_photos(photos)

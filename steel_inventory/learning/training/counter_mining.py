@@ -54,7 +54,7 @@ def _mended(source: Source, detector: Detector) -> Source:
     zooms = [zoom for zoom in _OTHER_ZOOMS if pixels * zoom**2 < _MAX_PIXELS_AT_OTHER_ZOOMS]
     for ends in (centres.where(unmatched), *(_detect(source, detector, zoom) for zoom in zooms)):
         ends = ends.where((ends.scores >= _LIKELY_FROM) & (_values_at(source, labelled, ends.xy) == 0))
-        around = ends.tree.query_ball_point(ends.xy, _STACK_WITHIN * ends.sizes, return_length=True)
+        around = ends.neighbours.count_within(ends.xy, _STACK_WITHIN * ends.sizes)
         stacked = ends.where(np.asarray(around) >= _STACK_FROM)
         unjudged |= source.discs(stacked.xy, _STACK_WITHIN * stacked.sizes) & (1 - labelled)
     judged = 1 - unjudged

@@ -3,13 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.bars import SHAPES, STEEL_KG_PER_M3, Bundle, Region
 from steel_inventory.domain.frames import Frame
 from steel_inventory.perception.bars.clustering import Centres
+from steel_inventory.perception.bars.neighbours import linked_groups
 
 _TOGETHER_WITHIN = 2.1  # in bar sizes, between centres
 _SAME_WITHIN, _ALIKE_WITHIN = 1.15, 1.45
@@ -23,7 +22,7 @@ _RANGE_UNCERTAINTY_M = 0.01
 
 def local_median(centres: Centres, lengths: Array) -> Array:
     """Over each bar and its neighbours, which a half-hidden end does not sway."""
-    _, near = centres.tree.query(centres.xy, k=list(range(1, min(_NEIGHBOURS, len(centres)) + 1)))
+    _, near = centres.neighbours.nearest(centres.xy, min(_NEIGHBOURS, len(centres)))
     medians: Array = np.median(lengths[near], axis=1)
     return medians
 
@@ -31,23 +30,18 @@ def local_median(centres: Centres, lengths: Array) -> Array:
 def group(centres: Centres) -> Array:
     """The number of each bar's bundle, from 0 for the one with most bars."""
     reach = _TOGETHER_WITHIN * centres.sizes
-    first, second = centres.tree.query_pairs(reach.max(), output_type="ndarray").T
+    first, second = centres.neighbours.pairs_within(reach)
     near = np.linalg.norm(centres.xy[first] - centres.xy[second], axis=1) < (reach[first] + reach[second]) / 2
 
     def alike(widths: Array, within: float) -> Array:
         answer: Array = np.abs(np.log(widths[first] / widths[second])) < np.log(within)
         return answer
 
-    def components(linked: Array) -> Array:
-        links = coo_matrix((np.ones(linked.sum()), (first[linked], second[linked])), (len(centres),) * 2)
-        labels: Array = connected_components(links, directed=False)[1]
-        return labels
-
     roughly_alike = alike(centres.widths, _ALIKE_WITHIN) & alike(
         local_median(centres, centres.widths), _SURROUNDINGS_ALIKE_WITHIN
     )
     linked = near & (roughly_alike | alike(centres.widths, _SAME_WITHIN))
-    labels = components(linked)
+    labels = linked_groups(len(centres), first[linked], second[linked])
     # An odd bar or two join the bundle beside them, but do not tie two bundles together.
     bars = np.bincount(labels)[labels]
     for odd, other in ((first, second), (second, first)):

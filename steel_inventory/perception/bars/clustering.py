@@ -5,13 +5,12 @@ from functools import cached_property
 
 import cv2
 import numpy as np
-from scipy.sparse import csr_matrix
-from scipy.spatial import cKDTree
-from scipy.special import expit, logit, softmax
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.bars import SHAPES, Region
 from steel_inventory.perception.bars import layout
+from steel_inventory.perception.bars.neighbours import Neighbours
+from steel_inventory.perception.odds import expit, logit, softmax
 
 MIN_CANDIDATE = 0.05
 _SAME_BAR_WITHIN = 0.38, 0.55  # of the size, or of the narrow side if that is less
@@ -49,13 +48,13 @@ class Centres:
         return np.char.endswith(np.array(SHAPES)[self.shapes.argmax(axis=1)], "tube")
 
     @cached_property
-    def tree(self) -> cKDTree:
-        return cKDTree(self.xy)
+    def neighbours(self) -> Neighbours:
+        return Neighbours(self.xy)
 
     def nearest_to(self, xy: Array) -> tuple[Array, Array]:
         """Distances and indices. Without any centres, infinity and one past the last."""
-        distances, indices = self.tree.query(xy)
-        return np.asarray(distances), np.asarray(indices)
+        distances, indices = self.neighbours.nearest(xy)
+        return distances[:, 0], indices[:, 0]
 
     def beside(self, bars: "Centres") -> Array:
         """Which of these lie in or at the edge of a bundle of `bars`."""
@@ -100,16 +99,17 @@ def cluster(maps: Array) -> Centres:
     highest_around = cv2.dilate(np.ascontiguousarray(centred), np.ones((3, 3), np.uint8))
     peaks = np.flatnonzero(centred[rows, columns] == highest_around[rows, columns])
     peaks = peaks[strongest_apart(votes[peaks], reach[peaks])]
-    distances, bars = cKDTree(votes[peaks]).query(votes)
+    distances, bars = (column[:, 0] for column in Neighbours(votes[peaks]).nearest(votes))
     voters = np.flatnonzero(distances <= reach[peaks][bars])
-    ballots = csr_matrix((weights[voters], (np.asarray(bars)[voters], voters)), (len(peaks), len(votes)))
-    described = np.column_stack([votes, sizes, narrows, softmax(cells[:, layout.SHAPE], axis=1)])
-    table = ballots @ described / np.asarray(ballots.sum(axis=1))
+    voters = voters[np.argsort(bars[voters], kind="stable")]  # bar by bar, each one's strongest first
+    ballots = np.bincount(bars[voters])
+    first, weights = np.cumsum(ballots) - ballots, weights[voters]
+    described = np.column_stack([votes, sizes, narrows, softmax(cells[:, layout.SHAPE], axis=1)])[voters]
+    table = np.add.reduceat(weights[:, None] * described, first) / np.add.reduceat(weights, first)[:, None]
 
     # An isolated candidate scores half, except on a thin bar, whose middle may fit only one cell.
-    first = ballots.indptr[:-1]
-    has_second = np.diff(ballots.indptr) > 1
-    best, second = ballots.data[first], ballots.data[first + has_second] * has_second
+    has_second = ballots > 1
+    best, second = weights[first], weights[first + has_second] * has_second
     scores = np.where(sizes[peaks] > _THIN_FROM * narrows[peaks], best, (best + second) / 2)
     return Centres(table[:, :2], table[:, 2], table[:, 3], scores.astype(float), table[:, 4:])
 
@@ -143,8 +143,8 @@ def _reach(sizes: Array, narrows: Array) -> Array:
 
 def strongest_apart(xy: Array, reach: Array) -> Array:
     """Of places listed from the strongest down, those that are not in the reach of a stronger one."""
-    pairs = cKDTree(xy).query_pairs(reach.max(initial=0), output_type="ndarray")
-    pairs = pairs[np.linalg.norm(xy[pairs[:, 0]] - xy[pairs[:, 1]], axis=1) <= reach[pairs[:, 0]]]
+    pairs = np.column_stack(Neighbours(xy).within(xy, reach))
+    pairs = pairs[pairs[:, 0] < pairs[:, 1]]
     kept = np.ones(len(xy), bool)
     for stronger, weaker in sorted(pairs.tolist()):
         if kept[stronger]:

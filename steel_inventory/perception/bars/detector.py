@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.special import expit, logit
 
 from steel_inventory.domain.arrays import Array, Color
 from steel_inventory.imaging.resizing import rescale
 from steel_inventory.perception.bars import layout
 from steel_inventory.perception.bars.clustering import Centres, cluster, strongest_apart
+from steel_inventory.perception.odds import expit, logit
 from steel_inventory.perception.runtime import Network
 
 _TILE_PX, _TILE_MARGIN_PX = 1024, 64

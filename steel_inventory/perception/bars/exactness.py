@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit, logit
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.bars import Bar, BarCount, Suspect
@@ -14,6 +13,7 @@ from steel_inventory.domain.status import Status
 from steel_inventory.perception.bars import bundles
 from steel_inventory.perception.bars.card import CounterCard
 from steel_inventory.perception.bars.clustering import Centres
+from steel_inventory.perception.odds import expit, logit
 
 SURE_FROM = 0.9
 _OVERLAP_WITHIN = 0.75  # in narrow sides, between centres
@@ -32,7 +32,7 @@ def chances_of_being_real(scores: Array, card: CounterCard) -> Array:
 
 def overlapping(ends: Centres) -> int:
     """Where ends overlap, another may be wholly hidden."""
-    to_next = np.ravel(ends.tree.query(ends.xy, k=[2])[0])
+    to_next = ends.neighbours.nearest(ends.xy, 2)[0][:, 1]
     return int((to_next < _OVERLAP_WITHIN * bundles.local_median(ends, ends.narrows)).sum())
 
 

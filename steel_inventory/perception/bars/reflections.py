@@ -1,7 +1,6 @@
 """A wet floor shows a bundle once more, upside down."""
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from steel_inventory.domain.arrays import Array, Color
 from steel_inventory.perception.bars.clustering import Centres
@@ -48,13 +47,13 @@ def _mirrors(photo: Color, ends: Centres, width_px: float, row: float, squash: f
     """A neat stack is symmetric too. Only in a reflection does each end repeat its partner's own marks."""
     above, below = ends.xy[ends.xy[:, 1] < row], ends.xy[ends.xy[:, 1] >= row]
     mirrored = np.column_stack([below[:, 0], row - (below[:, 1] - row) / squash])
-    distances, partners = cKDTree(above).query(mirrored)
+    distances, partners = ends.where(ends.xy[:, 1] < row).nearest_to(mirrored)
     paired = distances < 1.5 * _MIRRORED_WITHIN * width_px
     if paired.sum() < max(_MIN_ENDS, _MIN_MIRRORED_SHARE * len(below)):
         return False
     step = _PATCH_WIDTHS * width_px / _PATCH_PX
     steps = np.repeat([np.diag([step, step]), np.diag([step, -step * squash])], paired.sum(), axis=0)
-    places = np.vstack([above[np.asarray(partners)[paired]], below[paired]])
+    places = np.vstack([above[partners[paired]], below[paired]])
     real, reflected = np.split(patches_at(photo, places, steps, _PATCH_PX), 2)
     own_marks = [normalised(unit - unit.mean(axis=0)) for unit in (normalised(real), normalised(reflected))]
     likeness = np.median((own_marks[0] * own_marks[1]).sum(axis=1))

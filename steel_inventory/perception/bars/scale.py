@@ -4,13 +4,13 @@ from dataclasses import dataclass, fields
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from steel_inventory.domain.arrays import Array, Color
 from steel_inventory.domain.bars import Region
 from steel_inventory.imaging.resizing import rescale
 from steel_inventory.perception.bars import layout
 from steel_inventory.perception.bars.detector import Detector
+from steel_inventory.perception.odds import expit
 
 ANOTHER_WIDTH_FROM = 1.5
 _FIRST_COPY_PIXELS, _FIRST_ZOOM_AT_LEAST = 70_000, 0.19

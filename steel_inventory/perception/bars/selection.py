@@ -25,10 +25,8 @@ def select(
         in_window, reasons = _in_window(centres, frame, area.depth_window_m, counted_from)
         counted = centres.scores >= counted_from
         kept, left_out = centres.where(counted & in_window), centres.where(counted & ~in_window)
-        around = kept.tree.query_ball_point(
-            left_out.xy, _TOUCHING_WITHIN * left_out.sizes, return_length=True
-        )
-        if (np.asarray(around) >= _AMONG).any():
+        around = kept.neighbours.count_within(left_out.xy, _TOUCHING_WITHIN * left_out.sizes)
+        if (around >= _AMONG).any():
             reasons.append(BarReason.END_OUTSIDE_WINDOW())
         centres = centres.where(in_window)
     if area.region is None:
