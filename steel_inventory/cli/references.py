@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from steel_inventory.cli.options import AsJson, Author, Model, RigFile, actor, model_folder, tell
+from steel_inventory.cli.options import AsJson, Author, LedgerPlace, Model, RigFile, actor, model_folder, tell
 from steel_inventory.domain.files import new_file
-from steel_inventory.services.references import reference_rows, site_of
+from steel_inventory.services.references import reference_rows, share, site_of
 from steel_inventory.services.tables import print_rows
 
 references = App(name="references")
@@ -45,3 +45,10 @@ def take_back(reference: str, /, *, model: Model = None, rig: RigFile = None, by
     """Stop using a reference. Results that were stored earlier stay as they are."""
     site_of(rig, model_folder(model)).take_back(reference, actor(by).name)
     tell(f"Reference {reference} is no longer used.")
+
+
+@references.command(name="share")
+def share_references(*, model: Model = None, rig: RigFile = None, place: LedgerPlace = None) -> None:
+    """Exchange references and approvals with the central ledger now. A running rig does so by itself."""
+    exchanged = share(site_of(rig, model_folder(model)), rig, place)
+    tell(f"Changes sent: {exchanged.sent}. Changes received: {exchanged.received}.")

@@ -33,7 +33,7 @@ def teach(
     is_sweep = captures.name == INDEX_NAME or (captures / INDEX_NAME).exists()
     if pieces is not None and not is_sweep:
         raise InputError(f"{captures}: --pieces needs a sweep folder, which has a {INDEX_NAME}")
-    classifier, author = read_rig(rig).classifier.load(model_folder(model)), actor(by).name
+    classifier, author = read_rig(rig).own_classifier.load(model_folder(model)), actor(by).name
     if is_sweep:
         sweep, source = read_sweep(captures), str(captures.resolve())
         reference = teach_sweep(classifier, item, sweep, pieces, source=source, by=author, replace=replace)

@@ -1,6 +1,5 @@
 """The item classifier and the counter of pieces, as a node. They share the site's references."""
 
-from contextlib import closing
 from typing import Any
 
 from steel_inventory.domain.errors import InputError
@@ -14,6 +13,7 @@ from steel_inventory.nodes.record_messages import to_message
 from steel_inventory.perception.loads import LoadReader, checked_sweep
 from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.rigs.setup.cameras import ImageTopics
+from steel_inventory.rigs.setup.file import PRACTICE_LEDGER
 from steel_inventory.rigs.setup.models import ClassifierSettings
 from steel_inventory.srv import Classify, ReadLoad
 
@@ -34,7 +34,7 @@ class ClassifierNode(InventoryNode):
         serve(self, ReadLoad, "~/read_load", self._read_load)
         serve(self, Classify, "~/classify", self._answer)
         follow_topics(self, settings, self._classify)
-        if self.rig.location and self.rig.learns_from_people:
+        if self.rig.central_ledger or (self.rig.location and self.rig.learns_from_people):
             self.in_background(self._keep_learning)
 
     def _answer(self, request: Any, response: Any) -> None:
@@ -54,19 +54,27 @@ class ClassifierNode(InventoryNode):
     def _keep_learning(self) -> None:
         # Here, so that a classifier without a rig does not load the database's libraries.
         from steel_inventory.ledger.storage.database import Ledger
-        from steel_inventory.services.confirmed_counts import Learner
+        from steel_inventory.services.fleet.learning import RigLearning
 
-        learner, problem = Learner(self._classifier), ""
-        place = self.rig.central_ledger or self.rig.ledger_file(self.get_parameter("use_sim_time").value)
+        rig, own_ledger = self.rig, self.rig.ledger_file(self.get_parameter("use_sim_time").value)
+        learning = RigLearning(
+            self._classifier,
+            rig.name,
+            practice=own_ledger.name == PRACTICE_LEDGER,
+            shares=bool(rig.central_ledger),
+            learns=rig.learns_from_people,
+            has_sweeps=bool(rig.location),
+        )
+        ledger, problem = None, ""
         while not self.stopping.wait(_LEARN_EVERY_SEC):
             try:
-                with closing(Ledger(place, create=False)) as ledger:
-                    for new in learner.catch_up(ledger):
-                        self.get_logger().info(f"learnt {new.pieces} {new.item} from {new.source}")
+                ledger = ledger or Ledger(rig.central_ledger or own_ledger, create=False)
+                for new in learning.catch_up(ledger, lambda: not self.stopping.is_set()):
+                    self.get_logger().info(f"learnt {new.pieces} {new.item} from {new.source}")
                 problem = ""
             except (OSError, InputError) as error:
                 if str(error) != problem:
-                    self.get_logger().warning(f"confirmed counts cannot be learnt from now: {error}")
+                    self.get_logger().warning(f"nothing can be learnt or shared now: {error}")
                 problem = str(error)
 
 

@@ -13,6 +13,7 @@ from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 from steel_inventory.perception.items.classifier import Classifier
 from steel_inventory.perception.items.site import Reference
 from steel_inventory.perception.items.teaching import teach_sweep
+from steel_inventory.perception.model_folder import sha256
 from steel_inventory.services.evidence import sweep_of
 
 KEPT_FOR_AN_ITEM = 12
@@ -37,6 +38,7 @@ class Learner:
         with ledger.reading() as connection:
             settled = entries.find(
                 connection,
+                COLUMNS.status.in_(entries.SAVED_BY_PEOPLE),  # for the index: every rig asks this often
                 COLUMNS.revision > 0,
                 COLUMNS.entered_ns > self._settled_since_ns,
                 COLUMNS.kind.in_((*RIG_LOOKS, Kind.PASSAGE)),
@@ -79,6 +81,8 @@ class Learner:
                 source=source,
                 by=entry.author,
                 confirmed=True,
+                reference_id=sha256(source.encode())[:12],  # the same at every rig that learns it
+                added_ns=entry.entered_ns,
             )
         except InputError:
             return None  # the cameras cannot make out the load that the person counted

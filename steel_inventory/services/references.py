@@ -1,21 +1,35 @@
 """A site's references, as people see them."""
 
 from collections import defaultdict
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.site_clock import SiteClock
+from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.items.site import Reference, Site, doubted, site_folder
 from steel_inventory.perception.pieces.counter import PieceCounter
-from steel_inventory.rigs.setup.file import read_rig
+from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, read_rig
+from steel_inventory.services.fleet.lessons import Exchanged, LessonExchange
+from steel_inventory.services.upkeep import is_for_practice
 
 
 def site_of(rig_file: Path | None, model: Path | None = None) -> Site:
     if model is not None and not model.is_dir():
         raise InputError(f"{model}: no such model folder")
-    settings = read_rig(rig_file).classifier
+    settings = read_rig(rig_file).own_classifier
     return Site(site_folder(model or settings.model, settings.site))
+
+
+def share(site: Site, rig_file: Path | None, place: str | None) -> Exchanged:
+    """Exchange with a central ledger now, as a running rig does by itself."""
+    rig = read_rig(rig_file)
+    if not (place := place or rig.central_ledger):
+        raise InputError("name the central ledger with --ledger, or a rig file that has one with --rig")
+    with closing(Ledger(place, create=False)) as central:
+        practice = rig.ledger_file().name == PRACTICE_LEDGER if rig_file else is_for_practice(central)
+        return LessonExchange(site, rig.name, practice, rig.learns_from_people).once(central)
 
 
 def reference_rows(site: Site, item: str | None = None, taken_back_too: bool = False) -> list[dict[str, Any]]:

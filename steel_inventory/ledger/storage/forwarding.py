@@ -25,11 +25,15 @@ def waiting(connection: Connection) -> int:
     return connection.scalar(select(func.count()).select_from(tables.outbox)) or 0
 
 
+def require_alike(there: Connection, central: Ledger, visitor: str, practice: bool) -> None:
+    if bool(setting(there, "practice")) != practice:
+        raise InputError(f"{visitor} and {central.name}: only one is for practice, so they stay apart")
+
+
 def forward(local: Ledger, central: Ledger, go_on: Callable[[], bool] = lambda: True) -> int:
     """Each record goes whole, with its pictures, and leaves the outbox only once it is safely there."""
     with local.reading() as here, central.reading() as there:
-        if bool(setting(here, "practice")) != bool(setting(there, "practice")):
-            raise InputError(f"{local.name} and {central.name}: only one is for practice, so they stay apart")
+        require_alike(there, central, local.name, bool(setting(here, "practice")))
         if local.name == central.name:
             raise InputError(f"{local.name} cannot forward to itself")
         queue = select(COLUMNS.id).join(tables.outbox, COLUMNS.id == tables.outbox.c.record_id)

@@ -1,0 +1,1 @@
+"""What several rigs share through one ledger."""

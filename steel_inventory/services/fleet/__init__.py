@@ -1,0 +1,1 @@
+"""Several rigs as one: their health, what they were taught, and their models."""
