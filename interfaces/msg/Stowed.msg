@@ -2,3 +2,4 @@
 std_msgs/Header header
 bool stowed
 string reason  # why not
+bool locked    # the arm waits for sweep/reset, so a sweep would fail even if it is stowed
