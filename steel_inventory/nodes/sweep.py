@@ -112,7 +112,8 @@ class SweepNode(RigNode):
         try:
             with self._busy:
                 self._promised_until = 0.0
-                inspection = sweep(self.station, self._arm, plan, begun, why_stop, progress)
+                variants = goal.request.stops_variant, goal.request.light_variant
+                inspection = sweep(self.station, self._arm, plan, begun, why_stop, progress, *variants)
         except OSError as error:
             inspection = begun.not_seen(RigReason.NOT_STORED(error=str(error)))
             self.get_logger().error(inspection.reasons[0].sentence)

@@ -70,9 +70,13 @@ class Interrupted(Exception):
         self.reason = reason
 
 
+def seconds_to_move(distance_m: float, peak_m_per_sec: float) -> float:
+    return max(_PEAK_OVER_MEAN_SPEED * distance_m / peak_m_per_sec, 0.1)
+
+
 @dataclass(frozen=True)
-class _Move:
-    """What the controller makes of a command to an arm at rest. Moments are on the steady clock."""
+class Move:
+    """What the controller makes of a command to a joint at rest. Moments are on the steady clock."""
 
     origin: float
     target: float
@@ -231,25 +235,25 @@ class Arm:
             self._refuse_to_move_blind_or_locked()
 
     def _seconds_for(self, distance_m: float) -> float:
-        return max(_PEAK_OVER_MEAN_SPEED * distance_m / self.settings.speed_m_per_sec, 0.1)
+        return seconds_to_move(distance_m, self.settings.speed_m_per_sec)
 
-    def _start(self, target: float) -> _Move:
+    def _start(self, target: float) -> Move:
         origin, seconds = self._position, self._seconds_for(abs(target - self._position))
         self._send(target, seconds)
-        return _Move(origin, target, time.monotonic(), seconds)
+        return Move(origin, target, time.monotonic(), seconds)
 
-    def _brake(self, move: _Move) -> None:
+    def _brake(self, move: Move) -> None:
         """Slow down evenly. Near the move's target the move itself does, and braking might carry it past."""
         position, now = self._position, time.monotonic()
         age_sec = now - self._position_at
         seconds = _BRAKE_SEC + 2 * age_sec
         reach_m = self.settings.speed_m_per_sec * (age_sec + _LATENCY_SEC + seconds / 2)
         if abs(move.target - position) > reach_m:
-            move = _Move(position, position + move.velocity_at(now) * seconds / 2, now, seconds)
+            move = Move(position, position + move.velocity_at(now) * seconds / 2, now, seconds)
             self._send(move.target, seconds)
         self._follow(move)
 
-    def _follow(self, move: _Move, check: Callable[[], None] = lambda: None) -> None:
+    def _follow(self, move: Move, check: Callable[[], None] = lambda: None) -> None:
         """Return once the move is over and the arm has settled at its target."""
         settings, end = self.settings, move.start + move.seconds
         nearest, progressed, resting_since = abs(move.target - self._position), time.monotonic(), math.inf
@@ -274,7 +278,7 @@ class Arm:
                 self._refuse_if_locked()
             check()
 
-    def _stall_of(self, move: _Move) -> str:
+    def _stall_of(self, move: Move) -> str:
         stall = f"the arm stalled at {self._position:.3f} m on its way to {move.target:g} m"
         if not self._is_at(move.origin) or not self._is_at(self.settings.stowed_m):
             return stall

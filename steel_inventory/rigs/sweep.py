@@ -9,6 +9,7 @@ from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.rigs.arm import Arm, Interrupted
 from steel_inventory.rigs.station import Station
 from steel_inventory.rigs.survey import Survey
+from steel_inventory.rigs.variants import varied_level, varied_stops
 
 
 def sweep(
@@ -18,9 +19,12 @@ def sweep(
     inspection: Inspection,
     why_stop: Callable[[], Reason | None],
     progress: Callable[[int, int], None] = lambda stops_done, views_accepted: None,
+    stops_variant: int = 0,
+    light_variant: int = 0,
 ) -> Inspection:
     """`plan` names the cameras of each stop. Whatever fails, the sweep ends in one stored inspection."""
-    survey = Survey(station, inspection)
+    survey = Survey(station, inspection, varied_level(station.capture.first_level, light_variant))
+    stops_m = varied_stops(arm.settings.stops_m, stops_variant)
 
     def may_retry() -> bool:
         return not (why_stop() or arm.locked or arm.why_not_parked())
@@ -28,7 +32,7 @@ def sweep(
     try:
         with arm.extended():
             try:
-                for done, (position, names) in enumerate(zip(arm.settings.stops_m, plan, strict=True), 1):
+                for done, (position, names) in enumerate(zip(stops_m, plan, strict=True), 1):
                     arm.move_to(position, why_stop)
                     survey.keep(
                         survey.look({name: station.cameras[name] for name in names}, may_retry), position

@@ -17,10 +17,12 @@ from steel_inventory.perception.quality.gate import GateLimits
 from steel_inventory.rigs.arm import ArmSettings
 from steel_inventory.rigs.capture import CaptureSettings
 from steel_inventory.rigs.gateway import GatewaySettings
+from steel_inventory.rigs.mission.settings import PARKED_TOPIC, MissionSettings
 from steel_inventory.rigs.setup.cameras import CameraSettings
 from steel_inventory.rigs.setup.geometry import Axis, LocationBox, Placement
 from steel_inventory.rigs.setup.label_place import LabelPlace
 from steel_inventory.rigs.setup.light import LightSettings
+from steel_inventory.rigs.setup.metrics import MetricsSettings
 from steel_inventory.rigs.setup.models import ClassifierSettings, CounterSettings
 from steel_inventory.rigs.setup.reading import RigName, read_values
 
@@ -63,8 +65,11 @@ class Rig(StrictModel):
     counting: Counting | None = None
     classifier: ClassifierSettings = ClassifierSettings()
     learns_from_people: bool = True  # counts that they confirm on sweeps become references
+    takes_released_models: bool = True  # otherwise it keeps the models that this file names
     counter: CounterSettings = CounterSettings()
+    metrics: MetricsSettings | None = None  # for Prometheus; without it nothing listens
     arm: ArmSettings = ArmSettings()
+    mission: MissionSettings | None = None  # without it, the site's fleet software drives
     gateway: GatewaySettings = GatewaySettings()
     manual_rig: ManualSettings = ManualSettings()
 
@@ -91,6 +96,11 @@ class Rig(StrictModel):
         if self.is_simulated and self.location and not self.classifier.site:
             return self.classifier.model_copy(update={"site": self.own_folder / "classifier"})
         return self.classifier
+
+    @property
+    def parked_topic(self) -> str:
+        """The signal that lets the arm out. A mission gives it only while the vehicle's own is true."""
+        return PARKED_TOPIC if self.mission else self.arm.parked_topic
 
     @property
     def stops_m(self) -> tuple[float, ...]:
@@ -125,7 +135,8 @@ class Rig(StrictModel):
     def _fits_together(self) -> "Rig":
         names = [camera.name for camera in self.cameras]
         serials = [c.source.serial.lower() for c in self.cameras if isinstance(c.source, L515Settings)]
-        for what, values in (("name", [*names, *_NODE_NAMES]), ("serial", serials)):
+        nodes = (*_NODE_NAMES, "mission") if self.mission else _NODE_NAMES
+        for what, values in (("name", [*names, *nodes]), ("serial", serials)):
             for value, uses in Counter(values).items():
                 if uses > 1:
                     raise ValueError(f"cameras: the {what} {value} is taken")
@@ -142,7 +153,15 @@ class Rig(StrictModel):
                 raise ValueError(
                     f"gateway.watch_camera: {camera.name} needs every frame, so it cannot be triggered"
                 )
-        topics = [value for key, value in (*self.arm, *self.gateway) if key.endswith("_topic")]
+        if self.mission and self.kind != "agv":
+            raise ValueError("mission: only a rig of `kind: agv` can drive")
+        settings = (
+            *self.arm,
+            *self.gateway,
+            *(self.mission or ()),
+            *((self.mission and self.mission.lift) or ()),
+        )
+        topics = [value for key, value in settings if key.endswith(("_topic", "_action"))]
         if self.is_simulated and any(topic.startswith("/") for topic in topics):
             raise ValueError("a simulated rig's topics must be relative, to keep it away from real hardware")
         if names and self.kind != "gateway":
