@@ -126,7 +126,9 @@ def _bold_among(regions: Sequence[Region], grey: Array) -> list[Region]:
         left, top, width, height = cv2.boundingRect(region.outline.clip(0, None))
         part = grey[top : top + height, left : left + width]
         window_px = round(6 * region.module_px)
-        return float(cv2.absdiff(part, cv2.blur(part, (window_px, window_px))).mean()) if part.size else 0.0
+        if not part.size:
+            return 0.0
+        return cv2.norm(part, cv2.blur(part, (window_px, window_px)), cv2.NORM_L1) / part.size
 
     return [region for region in regions if contrast(region) >= _QUICK_LEAST_CONTRAST]
 

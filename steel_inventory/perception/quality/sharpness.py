@@ -1,5 +1,7 @@
 """How much detail a frame holds, measured so that sensor noise does not pass for detail."""
 
+from bisect import bisect_left
+
 import cv2
 import numpy as np
 
@@ -28,7 +30,7 @@ def edge_width(grey: Array) -> float:
     for own, across in ((0, 1), (1, 0), (2, 3), (3, 2)):
         # Only edges that face the direction count: along a pallet's boards, any edge looks wide.
         facing = cv2.compare(far[own] // 2, far[across], cv2.CMP_GT)
-        rises.append((_strongest(near[own], None), _strongest(far[own], facing)))
+        rises.append((_strongest(near[own]), _strongest(far[own] & facing)))
     strongest = max(far for _, far in rises)
     return max(far / max(near, 1) for near, far in rises if far >= _MIN_SHARE_OF_STRONGEST * strongest)
 
@@ -45,7 +47,7 @@ def _rise(grey: Array, down: int, right: int, steps: int) -> Array:
     return cv2.absdiff(shifted(-(steps // 2)), shifted(steps - steps // 2))
 
 
-def _strongest(rises: Array, mask: Array | None) -> float:
-    """The rise that 0.2 % of all pixels reach within the mask."""
-    at_least = np.cumsum(cv2.calcHist([rises], [0], mask, [256], [0, 256]).ravel()[::-1])
-    return max(0, 255 - int(np.searchsorted(at_least, 0.002 * rises.size)))
+def _strongest(rises: Array) -> int:
+    """The rise that 0.2 % of all pixels reach. Bisection is quicker here than a histogram."""
+    enough = 0.002 * rises.size
+    return bisect_left(range(255), True, key=lambda rise: np.count_nonzero(rises > rise) < enough)
