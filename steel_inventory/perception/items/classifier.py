@@ -86,7 +86,7 @@ class Classifier:
 
     @property
     def model_hash(self) -> str:
-        """It changes with every network, reference and approval."""
+        """The model folder's, and after a `+` one that changes with every reference and approval."""
         return self._state().model_hash
 
     @property
@@ -170,7 +170,7 @@ class Classifier:
             Matcher(catalogue, self.vote.share_of_color(0.5), self.vote.min_probability),
             card.model_copy(update={"items": items}),
             approved,
-            sha256(everything.encode())[:16],
+            f"{card.model_hash}+{sha256(everything.encode())[:8]}",
         )
 
     def _opinions(self, frame: Frame, state: _State) -> tuple[Opinions, Array]:
