@@ -20,6 +20,7 @@ from steel_inventory.simulation.loads.solids import transformed
 _NEAREST_M = 0.25
 _WEAKEST_ECHO = 0.012
 _EDGE_STEP_M = 0.025
+_GAMMA = 2.2
 _STOPS_M, _CAMERAS_M, _ARM_HEIGHT_M = np.linspace(-0.45, 0.45, 7), (0.33, 0.11, -0.11, -0.33), 1.094
 
 
@@ -66,9 +67,10 @@ def sensed_depth(view: Render, random: Generator, noise_m: float = 0.0025) -> De
     return np.asarray(measured_mm * ~is_lost, np.uint16)
 
 
-def sensed_color(view: Render, random: Generator) -> Color:
+def sensed_color(view: Render, random: Generator, light: float = 1.0) -> Color:
+    """`light` is in units of that which the scene is drawn in."""
     grain = cv2.convertScaleAbs(_noise(view.depth_m.shape, random), alpha=2.5, beta=16)
-    return cv2.addWeighted(view.color, 1, cv2.merge([grain] * 3), 1, -16)
+    return cv2.addWeighted(view.color, light ** (1 / _GAMMA), cv2.merge([grain] * 3), 1, -16)
 
 
 def looking_down(x_m: float, y_m: float, z_m: float, tilt: tuple[float, ...] = (0.0, 0.0, 0.0)) -> Array:

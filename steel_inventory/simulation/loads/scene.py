@@ -39,6 +39,7 @@ class Scene:
     posters: tuple[Poster, ...] = ()
     sun: tuple[float, float, float] = (-0.4, 0.3, 0.87)
     location_size_m: tuple[float, float, float] = LOCATION_SIZE_M
+    deck_m: float = 0.0  # the height of the pallet
 
     @property
     def count(self) -> int:
@@ -117,7 +118,8 @@ def make_scene(
         poses = load_frame @ poses
         bodies += [_copy(piece, pose, random) for pose in poses]
     heading = random.uniform(0, 7)
-    return Scene(tuple(bodies), poses, foreign_at_m, sun=(0.5 * np.cos(heading), 0.5 * np.sin(heading), 0.87))
+    sun = 0.5 * np.cos(heading), 0.5 * np.sin(heading), 0.87
+    return Scene(tuple(bodies), poses, foreign_at_m, sun=sun, deck_m=deck_m[2] if on_pallet else 0.0)
 
 
 def crate_for(piece: Piece, count: int, random: Generator) -> tuple[float, float]:
