@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from steel_inventory.domain.bars import STEEL_KG_PER_M3
 from steel_inventory.domain.observation import Observation
+from steel_inventory.ledger.storage import memory
 from steel_inventory.ledger.storage.schema.book_tables import catalogues
 
 
@@ -43,7 +44,8 @@ class Article:
 
 
 class Catalogue:
-    def __init__(self, articles: Iterable[Article] = ()) -> None:
+    def __init__(self, articles: Iterable[Article] = (), imported_ns: int | None = None) -> None:
+        self.imported_ns = imported_ns
         self.articles = {article.code: article for article in articles}
         self._by_item: dict[str, list[Article]] = defaultdict(list)
         for article in self.articles.values():
@@ -51,10 +53,16 @@ class Catalogue:
 
     @staticmethod
     def of(connection: Connection, known_at_ns: int | None = None) -> "Catalogue":
-        latest = select(catalogues.c.articles).order_by(catalogues.c.imported_ns.desc()).limit(1)
+        latest = select(func.max(catalogues.c.imported_ns))
         if known_at_ns is not None:
             latest = latest.where(catalogues.c.imported_ns <= known_at_ns)
-        return Catalogue(Article(**article) for article in connection.scalar(latest) or ())
+        imported_ns = connection.scalar(latest)
+
+        def read() -> Catalogue:
+            stored = select(catalogues.c.articles).where(catalogues.c.imported_ns == imported_ns)
+            return Catalogue((Article(**article) for article in connection.scalar(stored) or ()), imported_ns)
+
+        return memory.constant(connection, "catalogues", imported_ns, read)
 
     def looking_like(self, item: str) -> list[Article]:
         return self._by_item.get(item, [])

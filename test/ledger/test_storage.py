@@ -53,6 +53,7 @@ def everything(ledger):
         return {
             name: sorted(map(repr, connection.execute(select(table))))
             for name, table in schema.metadata.tables.items()
+            if table is not record_tables.touched_locations
         }
 
 

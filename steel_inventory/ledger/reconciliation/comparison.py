@@ -9,6 +9,7 @@ A line is final when one of these holds, and no later look has put it in doubt:
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from steel_inventory.domain.observation import Quantity
 from steel_inventory.domain.reasons.base import Reason, sentences
@@ -31,7 +32,12 @@ class Comparison:
     open_doubts: list[Entry]
     looks: Sequence[Entry]
 
-    @property
+    @staticmethod
+    def of_nothing(location: str) -> "Comparison":
+        """Of a location where nothing is expected, and nobody has looked."""
+        return Comparison([_nothing_seen(location)], [], ())
+
+    @cached_property
     def is_final(self) -> bool:
         return all(line.final for line in self.lines)
 
@@ -62,7 +68,7 @@ def compare(
     for count in counts:
         line = _counted_line(location, count, _missing_beside(count, standing), catalogue)
         line = _with_book_unit(_with_dispute(_with_miss(line, count), count), expected)
-        lines.append(_with_later_doubt(line, count, standing.open_doubts))
+        lines.append(_with_later_doubt(line, count, standing.doubt_about(count)))
 
     latest_ns = max((count.look.stamp_ns for count in standing.counts.values()), default=unseen_at_ns)
     uncounted = [
@@ -73,10 +79,14 @@ def compare(
     if uncounted:
         lines = [line for line in lines if line.item or not line.final]
     elif not lines:
-        uncounted = [Line(location, None, 0, None, Finding.NOT_SEEN)]
+        uncounted = [_nothing_seen(location)]
     lines += [_with_why_unseen(line, standing.open_doubts) for line in uncounted]
     lines = [line.noting(LineReason.NEGATIVE_STOCK()) if line.expected < 0 else line for line in lines]
     return Comparison(lines, standing.open_doubts, looks)
+
+
+def _nothing_seen(location: str) -> Line:
+    return Line(location, None, 0, None, Finding.NOT_SEEN)
 
 
 def _is_outdated_nothing(count: Count, standing: Standing) -> bool:
@@ -182,14 +192,11 @@ def _with_book_unit(line: Line, expected: Expected) -> Line:
     return line
 
 
-def _with_later_doubt(line: Line, count: Count, open_doubts: Sequence[Entry]) -> Line:
-    """A failed look takes nothing from an earlier count. One that saw something doubtful does."""
-    for doubt in reversed(open_doubts):
-        is_later = doubt.order > count.look.order or count.quantity is None
-        if is_later and doubt.status is not Status.MANUAL_CHECK:
-            reason = LineReason.LATER_LOOK_AWAITS_REVIEW(why=_why(doubt))
-            return replace(line, final=False, reasons=(reason, *_persons_difference(count)), record=doubt.id)
-    return line
+def _with_later_doubt(line: Line, count: Count, doubt: Entry | None) -> Line:
+    if doubt is None:
+        return line
+    reason = LineReason.LATER_LOOK_AWAITS_REVIEW(why=_why(doubt))
+    return replace(line, final=False, reasons=(reason, *_persons_difference(count)), record=doubt.id)
 
 
 def _persons_difference(count: Count) -> list[Reason]:

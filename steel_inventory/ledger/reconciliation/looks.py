@@ -8,11 +8,12 @@ from sqlalchemy import ColumnElement, Connection
 from steel_inventory.domain.inspection import LOOKS
 from steel_inventory.domain.status import Status
 from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.among import among
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
+from steel_inventory.ledger.storage.memory import Only
 
 FOR_EVER_NS = 2**62
 SAME_COUNT_WITHIN_NS = 12 * 3600 * 10**9  # after which a photo is a new count, not one more bundle
-_LOCATIONS_A_QUERY = 200
 _STANDS = (COLUMNS.kind.in_(LOOKS), COLUMNS.status.not_in((Status.VOID, Status.DRAFT)))
 
 
@@ -22,17 +23,13 @@ def looks_within(
     """By location, oldest first. Without `locations`, those of the whole site."""
     period = (COLUMNS.stamp_ns >= starts_ns, COLUMNS.stamp_ns < ends_ns)
     looks = defaultdict(list)
-    for there in at_locations(locations) or [COLUMNS.location != ""]:
-        for look in entries.find(connection, there, *period, *_STANDS):
-            looks[look.location].append(look)
+    for look in entries.find(connection, at_locations(locations or None), *period, *_STANDS):
+        looks[look.location].append(look)
     return {place: _with_whole_counts(connection, each, ends_ns) for place, each in looks.items()}
 
 
-def at_locations(locations: Collection[str]) -> list[ColumnElement[bool]]:
-    """One condition for each query that it takes."""
-    names = sorted(locations)
-    starts = range(0, len(names), _LOCATIONS_A_QUERY)
-    return [COLUMNS.location.in_(names[at : at + _LOCATIONS_A_QUERY]) for at in starts]
+def at_locations(only: Only) -> ColumnElement[bool]:
+    return COLUMNS.location != "" if only is None else among(COLUMNS.location, only)
 
 
 def _with_whole_counts(connection: Connection, looks: list[Entry], ends_ns: int) -> list[Entry]:

@@ -5,15 +5,19 @@ import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 from sqlalchemy import Connection, select
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.locations import Location
 from steel_inventory.domain.values import name_of
-from steel_inventory.ledger import locations as location_list
 from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.looks import at_locations
+from steel_inventory.ledger.storage import memory
 from steel_inventory.ledger.storage.entries import COLUMNS
+from steel_inventory.ledger.storage.memory import Only
+from steel_inventory.ledger.storage.schema import book_tables
 
 _NUMBER = re.compile(r"([0-9]+)")
 _LEADING_LETTERS = re.compile(r"[^\W\d_]+|[0-9]+(?=\W)|")
@@ -21,13 +25,21 @@ _UNKNOWN_NAMED = 5
 
 
 def locations_with_records(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(COLUMNS.location).distinct())) - {""}
+    def find(only: Only) -> dict[str, None]:
+        query = select(COLUMNS.location).where(at_locations(only)).distinct()
+        return dict.fromkeys(connection.scalars(query).all())
+
+    return set(memory.per_location(connection, "locations with records", find))
+
+
+def listed_names(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(book_tables.locations.c.name)).all())
 
 
 def known_locations(connection: Connection) -> set[str]:
     """Those that the site's list, the book or a record names."""
     booked = Expected(connection).locations(time.time_ns())
-    return {*location_list.listed(connection), *booked, *locations_with_records(connection)}
+    return {*listed_names(connection), *booked, *locations_with_records(connection)}
 
 
 def as_known_locations(connection: Connection, names: Sequence[str]) -> list[str]:
@@ -56,6 +68,7 @@ def in_name_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=name_order)
 
 
+@lru_cache(maxsize=2**16)
 def name_order(name: str) -> tuple[list[str | int], str]:
     parts = _NUMBER.split(name.casefold())
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name

@@ -120,9 +120,12 @@ def task_after(tasks: Sequence[Task], position: Position | None) -> Task | None:
 
 
 def _keeping_lines_open(result: Result) -> Iterator[tuple[str, Case | None, list[Line]]]:
-    for location, comparison in result.by_location.items():
-        if not comparison.is_final:
-            yield location, _latest_case(comparison, result), [a for a in comparison.lines if not a.final]
+    not_final = {place: each for place, each in result.by_location.items() if not each.is_final}
+    result.expected.prepare(
+        (place, look.stamp_ns) for place, each in not_final.items() for look in each.looks
+    )
+    for location, comparison in not_final.items():
+        yield location, _latest_case(comparison, result), [a for a in comparison.lines if not a.final]
     for passage in result.waiting_passages:
         yield "", case_of(passage, result.expected, result.catalogue), []
 

@@ -1,24 +1,26 @@
 """The lines that follow from a stock-take's period and locations."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from functools import cached_property
+from itertools import chain
 
 from sqlalchemy import Connection, select
 
 from steel_inventory.domain.reasons.lines import LineReason
 from steel_inventory.domain.record_json import from_json
-from steel_inventory.ledger import locations as location_list
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation import passages
 from steel_inventory.ledger.reconciliation.comparison import Comparison, compare
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.lines import Finding, Line
-from steel_inventory.ledger.reconciliation.looks import looks_within
+from steel_inventory.ledger.reconciliation.looks import SAME_COUNT_WITHIN_NS, looks_within
 from steel_inventory.ledger.reconciliation.moved_loads import MovedLoads
-from steel_inventory.ledger.reconciliation.places import in_name_order
+from steel_inventory.ledger.reconciliation.places import in_name_order, listed_names
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
+from steel_inventory.ledger.storage import memory
 from steel_inventory.ledger.storage.entries import Entry
+from steel_inventory.ledger.storage.memory import Only
 from steel_inventory.ledger.storage.schema import stock_take_tables as tables
 
 
@@ -32,28 +34,43 @@ class Result:
         self._connection, self.stock_take = connection, stock_take
         self.expected, self.catalogue = Expected(connection), Catalogue.of(connection)
         self._until_ns = min(time.time_ns(), stock_take.ends_ns)
-        self._is_whole_site = only is None and not stock_take.locations
-        self._chosen = stock_take.locations if only is None else list(filter(stock_take.covers, only))
+        self._only, self._is_whole_site = only, only is None and not stock_take.locations
 
     @cached_property
     def by_location(self) -> dict[str, Comparison]:
-        if not (self._chosen or self._is_whole_site):
+        """In the order of their names."""
+        comparisons = dict(self._remembered()) if self._only is None else self._compared(self._only)
+        if self._is_whole_site:
+            unknown_to_the_books = listed_names(self._connection).difference(comparisons)
+            comparisons |= {place: Comparison.of_nothing(place) for place in unknown_to_the_books}
+        moved = MovedLoads(self._connection, self.stock_take, self.expected, self.catalogue)
+        comparisons |= moved.questioned_among(comparisons)
+        return {place: comparisons[place] for place in in_name_order(comparisons)}
+
+    def _remembered(self) -> Mapping[str, Comparison]:
+        take = self.stock_take
+        return memory.per_location(
+            self._connection,
+            "comparisons",
+            self._compared,
+            key=take.name,
+            given=(take.locations, self.expected.basis(self._until_ns), self.catalogue.imported_ns),
+            moments_ns=(take.starts_ns, take.ends_ns - SAME_COUNT_WITHIN_NS, take.ends_ns, self._until_ns),
+        )
+
+    def _compared(self, only: Only) -> dict[str, Comparison]:
+        take, expected, until_ns = self.stock_take, self.expected, self._until_ns
+        if take.locations:
+            only = take.locations if only is None else list(filter(take.covers, only))
+        if only is not None and not only:
             return {}
-        period, expected = (self.stock_take.starts_ns, self.stock_take.ends_ns), self.expected
-        looks = looks_within(self._connection, *period, self._chosen)
-        locations = self._chosen or {
-            *expected.locations(self._until_ns),
-            *location_list.listed(self._connection),
-            *looks,
-        }
-        expected.prepare((look.location, look.stamp_ns) for each in looks.values() for look in each)
-        expected.prepare((location, self._until_ns) for location in locations)
-        moved = MovedLoads(self._connection, period, expected, self.catalogue)
+        looks = looks_within(self._connection, take.starts_ns, take.ends_ns, only or ())
+        places = {*looks, *expected.locations(until_ns, only)} if self._is_whole_site else only or ()
+        of_the_looks = ((place, look.stamp_ns) for place, each in looks.items() for look in each)
+        expected.prepare(chain(of_the_looks, ((place, until_ns) for place in places)))
         return {
-            place: moved.applied_to(
-                compare(place, looks.get(place, ()), expected, self.catalogue, self._until_ns)
-            )
-            for place in in_name_order(locations)
+            place: compare(place, looks.get(place, ()), expected, self.catalogue, until_ns)
+            for place in in_name_order(places)
         }
 
     @cached_property
@@ -70,7 +87,7 @@ class Result:
     def lines(self) -> list[Line]:
         unplaced = passages.unplaced_change(self._connection, self.expected, self.catalogue, self._until_ns)
         at_locations = [
-            _with_unplaced(line, unplaced.get(line.item or "", 0))
+            _with_unplaced(line, unplaced[line.item]) if line.item in unplaced else line
             for comparison in self.by_location.values()
             for line in comparison.lines
         ]

@@ -2,9 +2,9 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from sqlalchemy import ColumnElement, Connection, exists, func, select, tuple_
+from sqlalchemy import Connection, exists, func, select, tuple_
 
 from steel_inventory.domain.inspection import RIG_LOOKS
 from steel_inventory.domain.status import DOUBTS, Status
@@ -17,11 +17,13 @@ from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.looks import FOR_EVER_NS, at_locations, looks_within
 from steel_inventory.ledger.reconciliation.places import locations_with_records
 from steel_inventory.ledger.reconciliation.stock_takes import ABANDONED_AFTER_NS, StockTake, not_cancelled
-from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage import entries, memory
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
+from steel_inventory.ledger.storage.memory import Only
 from steel_inventory.ledger.storage.schema import record_tables
 
 _BY_A_RIG_AND_SURE = (Status.COUNTED, Status.ESTIMATED, Status.EMPTY, Status.IDENTIFIED)
+_FEW_LOCATIONS = 200  # for which it does not pay to work out and remember the whole site's cases
 Period = tuple[int, int]
 
 
@@ -32,15 +34,22 @@ def open_cases(connection: Connection, except_at: Collection[str] = ()) -> list[
     # A stock-take that has ended, unsigned, still needs its own last looks settled.
     ended = (each for each in stock_takes if _awaits_signing(each, now) and each.ends_ns <= now)
     periods = [(0, FOR_EVER_NS), *((each.starts_ns, each.ends_ns) for each in ended)]
-    others = locations_with_records(connection).difference(except_at) if except_at else None
-    candidates = [
-        look
-        for there in (at_locations(others) if others is not None else [COLUMNS.location != ""])
-        for period in periods
-        for look in _candidates(connection, *period, there)
-    ]
 
-    cases = list(_still_open(connection, candidates, stock_takes, expected, catalogue))
+    def cases_at(only: Only) -> dict[str, list[Case]]:
+        candidates = (look for period in periods for look in _candidates(connection, *period, only))
+        by_location = defaultdict(list)
+        for case in _still_open(connection, candidates, stock_takes, expected, catalogue, now):
+            by_location[case.entry.location].append(case)
+        return dict(by_location)
+
+    others = locations_with_records(connection).difference(except_at) if except_at else None
+    if others is not None and len(others) <= _FEW_LOCATIONS:
+        by_location: Mapping[str, list[Case]] = cases_at(others) if others else {}
+    else:
+        awaiting = [_awaits_signing(each, now) for each in stock_takes]
+        given = stock_takes, awaiting, periods, expected.basis(), catalogue.imported_ns
+        by_location = memory.per_location(connection, "open cases", cases_at, given=given)
+    cases = [case for place, each in by_location.items() if place not in except_at for case in each]
     book = expected.whole_book(now)
     waiting = passages.waiting(connection, catalogue, book.as_of_ns if book else 0, now)
     cases += [case_of(passage, expected, catalogue) for passage in waiting]
@@ -51,7 +60,9 @@ def cases_among(connection: Connection, looks: Iterable[Entry]) -> list[Case]:
     """Those of these records that still wait, with what keeps them open."""
     by_rigs = [look for look in looks if look.location and look.kind in RIG_LOOKS]
     stock_takes, expected = not_cancelled(connection), Expected(connection)
-    return list(_still_open(connection, by_rigs, stock_takes, expected, Catalogue.of(connection)))
+    return list(
+        _still_open(connection, by_rigs, stock_takes, expected, Catalogue.of(connection), time.time_ns())
+    )
 
 
 def _awaits_signing(stock_take: StockTake, now: int) -> bool:
@@ -71,9 +82,7 @@ def _period_of(look: Entry, stock_takes: Sequence[StockTake], now: int) -> Perio
     return its_own[0].starts_ns if its_own else (look.stamp_ns // DAY_NS - 1) * DAY_NS, FOR_EVER_NS
 
 
-def _candidates(
-    connection: Connection, starts_ns: int, ends_ns: int, there: ColumnElement[bool]
-) -> list[Entry]:
+def _candidates(connection: Connection, starts_ns: int, ends_ns: int, only: Only) -> list[Entry]:
     """This only spares reading all history: a look with a later count of its whole location is history."""
     later = record_tables.entries.alias().c
     is_history = exists().where(
@@ -82,7 +91,7 @@ def _candidates(
         later.stamp_ns < ends_ns,
         later.counts_whole_location,
     )
-    within = COLUMNS.kind.in_(RIG_LOOKS), COLUMNS.stamp_ns.between(starts_ns, ends_ns - 1), there
+    within = COLUMNS.kind.in_(RIG_LOOKS), COLUMNS.stamp_ns.between(starts_ns, ends_ns - 1), at_locations(only)
     doubts = entries.find(connection, COLUMNS.status.in_(DOUBTS), *within, ~is_history)
 
     newest = select(COLUMNS.location, func.max(COLUMNS.stamp_ns)).correlate(None)
@@ -98,9 +107,9 @@ def _still_open(
     stock_takes: Sequence[StockTake],
     expected: Expected,
     catalogue: Catalogue,
+    now: int,
 ) -> Iterator[Case]:
     by_period: dict[Period, dict[str, Entry]] = defaultdict(dict)
-    now = time.time_ns()
     for look in candidates:
         by_period[_period_of(look, stock_takes, now)][look.id] = look
     for period, wanted in by_period.items():

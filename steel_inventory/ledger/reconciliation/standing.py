@@ -49,6 +49,14 @@ class Standing:
             }
         self.open_doubts = [doubt for doubt in self.open_doubts if not self._answers(look, doubt, booked)]
 
+    def doubt_about(self, count: Count) -> Entry | None:
+        """The latest open one. A failed look takes nothing from a count; one that saw something does."""
+        for doubt in reversed(self.open_doubts):
+            is_later = doubt.order > count.look.order or count.quantity is None
+            if is_later and doubt.status is not Status.MANUAL_CHECK:
+                return doubt
+        return None
+
     def _all_gone(self, look: Entry, booked: Mapping[str, int]) -> list[Count]:
         by_people = [code for code, count in self.counts.items() if count.look.is_by_a_person and code]
         codes = {*booked} if look.is_by_a_person else {*booked, *by_people}
@@ -79,16 +87,12 @@ class Standing:
                 return replace(earlier, disputed_by=new)
             return earlier if new.is_estimate else replace(earlier, disputed_by=None)
         is_borne_out = new.is_estimate and earlier.difference is not None and _bears_out(new, earlier)
-        if is_borne_out and not self._is_in_doubt(earlier):
+        if is_borne_out and not (earlier.missed_by or self.doubt_about(earlier)):
             return earlier
         is_repeated = new.difference is not None and new.difference == earlier.difference
         is_repeated = is_repeated and not earlier.naming.question
         is_repeated = is_repeated and new.is_at_a_proven_place and earlier.is_at_a_proven_place
         return replace(new, is_repeated=is_repeated and not self._a_person_found_it_empty)
-
-    def _is_in_doubt(self, count: Count) -> bool:
-        later = (doubt for doubt in self.open_doubts if doubt.order > count.look.order)
-        return bool(count.missed_by) or any(doubt.status is not Status.MANUAL_CHECK for doubt in later)
 
     def _not_found_again(self, earlier: Count, look: Entry, found: list[Count]) -> Count:
         """A person may have counted what no camera sees, unless the rig took it for a look-alike."""

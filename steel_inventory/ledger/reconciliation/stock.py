@@ -11,8 +11,9 @@ from steel_inventory.ledger.books import Book
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.passages import unplaced_change
-from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage import entries, memory
 from steel_inventory.ledger.storage.entries import COLUMNS
+from steel_inventory.ledger.storage.memory import Only
 from steel_inventory.ledger.time_zone import site_clock
 
 
@@ -29,14 +30,26 @@ class Holding:
 
 
 def holdings(connection: Connection, at_ns: int) -> list[Holding]:
-    expected, rows = Expected(connection), []
-    for location in sorted(expected.locations(at_ns)):
-        stock = expected.at(location, at_ns)
-        booked = {line.code: line.quantity for line in expected.lines(location, at_ns)}
-        codes = sorted({*stock, *booked} - {""}) or [""]
-        rows += [Holding(location, code or None, stock.get(code, 0), booked.get(code, 0)) for code in codes]
+    expected = Expected(connection)
+
+    def holdings_at(only: Only) -> dict[str, list[Holding]]:
+        places = sorted(expected.locations(at_ns, only))
+        expected.prepare((place, at_ns) for place in places)
+        return {place: _holdings_at(place, expected, at_ns) for place in places}
+
+    by_location = memory.per_location(
+        connection, "holdings", holdings_at, given=expected.basis(at_ns), moments_ns=[at_ns]
+    )
+    rows = [row for place in sorted(by_location) for row in by_location[place]]
     unplaced = unplaced_change(connection, expected, Catalogue.of(connection), at_ns)
     return rows + [Holding(None, code, pieces, 0) for code, pieces in unplaced.items()]
+
+
+def _holdings_at(location: str, expected: Expected, at_ns: int) -> list[Holding]:
+    stock = expected.at(location, at_ns)
+    booked = {line.code: line.quantity for line in expected.lines(location, at_ns)}
+    codes = sorted({*stock, *booked} - {""}) or [""]
+    return [Holding(location, code or None, stock.get(code, 0), booked.get(code, 0)) for code in codes]
 
 
 def site_totals(rows: list[Holding]) -> list[Holding]:

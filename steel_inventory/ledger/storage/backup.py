@@ -61,6 +61,8 @@ def _copy(source: Ledger, target: Ledger) -> int:
             raise InputError(f"{target.name} is not empty; restore into a new ledger")
         new.execute(record_tables.settings.delete())
         for table in schema.metadata.sorted_tables:
+            if table is record_tables.touched_locations:
+                continue  # its marks mean nothing in another database
             at_once = 20 if table in (record_tables.pictures, stock_take_tables.sign_offs) else 1000
             for rows in (
                 old.execute(select(table).execution_options(yield_per=at_once)).mappings().partitions()

@@ -10,9 +10,11 @@ from typing import Any
 from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.ledger.storage import schema
+from steel_inventory.ledger.storage.memory import Memory
 from steel_inventory.ledger.storage.schema import record_tables
 
 FILE_NAME = "ledger.db"
@@ -45,6 +47,7 @@ class Ledger:
         self._engine = (
             _sqlite(url) if self.file else create_engine(url, connect_args=_POSTGRESQL, pool_pre_ping=True)
         )
+        self._memory = Memory()
         self._upgrade()
 
     def reading(self) -> AbstractContextManager[Connection]:
@@ -54,7 +57,7 @@ class Ledger:
     @contextmanager
     def writing(self, alone: bool = True) -> Iterator[Connection]:
         """Writers that read first take turns. Those that only add records need not."""
-        with self._transaction(begin="BEGIN IMMEDIATE") as connection:
+        with self._transaction(begin="BEGIN IMMEDIATE", is_writing=True) as connection:
             if alone and not self.file:
                 connection.execute(text(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"))
             yield connection
@@ -71,7 +74,8 @@ class Ledger:
         self._engine.dispose()
 
     @contextmanager
-    def _transaction(self, **options: str) -> Iterator[Connection]:
+    def _transaction(self, **options: Any) -> Iterator[Connection]:
+        options["memory"] = self._memory
         try:
             with self._engine.connect().execution_options(**options) as connection, connection.begin():
                 yield connection
@@ -156,6 +160,10 @@ def _sqlite(url: URL) -> Engine:
             "journal_size_limit=8000000",
         ):
             connection.execute(f"PRAGMA {pragma}")
+
+    @event.listens_for(engine, "connect")
+    def note_which_file(_: object, pooled: ConnectionPoolEntry) -> None:
+        pooled.info["file_id"] = str(Path(url.database or "").stat().st_ino)
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:

@@ -14,12 +14,12 @@ from steel_inventory.domain.record_json import from_json, to_json
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.values import MAX_NAME, tidy
 from steel_inventory.ledger.storage import pictures
+from steel_inventory.ledger.storage.among import among
 from steel_inventory.ledger.storage.schema import record_tables as tables
 
 COLUMNS = tables.entries.c
 SHORTEST_ID = 6
 SAVED_BY_PEOPLE = (Status.CONFIRMED, Status.VOID)
-_IDS_A_QUERY = 500
 _IN_ORDER = (COLUMNS.stamp_ns, COLUMNS.entered_ns, COLUMNS.id)
 
 
@@ -85,9 +85,7 @@ def find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Entry
 
 
 def with_ids(connection: Connection, record_ids: Collection[str]) -> list[Entry]:
-    ids = list(record_ids)
-    some_at_a_time = (ids[start : start + _IDS_A_QUERY] for start in range(0, len(ids), _IDS_A_QUERY))
-    return [entry for some in some_at_a_time for entry in find(connection, COLUMNS.id.in_(some))]
+    return find(connection, among(COLUMNS.id, record_ids)) if record_ids else []
 
 
 def newest(

@@ -1,6 +1,6 @@
 """Records, their corrections and pictures, and the ledger's settings."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Index, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Index, Integer, LargeBinary, Table, Text, true
 
 from steel_inventory.ledger.storage.schema.base import key, metadata, required
 
@@ -31,7 +31,11 @@ entries = Table(
     Index("entries_by_time", "stamp_ns"),
     Index("entries_by_rig", "rig", "stamp_ns"),
     Index("entries_by_saving", "status", "entered_ns"),
+    Index("entries_by_kind", "kind", "stamp_ns"),
+    Index("entries_by_destination", "to_location"),
 )
+# Filled by triggers on `entries`; see storage/versions.py. A backup leaves it out.
+touched_locations = Table("touched_locations", metadata, key("mark", kind=BigInteger), key("location"))
 pictures = Table(
     "pictures",
     metadata,
@@ -39,6 +43,7 @@ pictures = Table(
     key("name"),
     *required(BigInteger, "at_ns", "bytes"),
     *required(LargeBinary, "content"),
+    Column("is_key", Boolean, nullable=False, server_default=true()),  # it stays when a record is thinned
     Index("pictures_by_age", "at_ns", "record_id", "bytes"),
 )
 started = Table("started", metadata, key("id"), *required(Text, "rig"), *required(JSON, "content"))

@@ -11,6 +11,7 @@ from steel_inventory.domain.inspection import Inspection
 from steel_inventory.domain.record_json import from_json
 from steel_inventory.ledger.storage.entries import standing_row
 from steel_inventory.ledger.storage.migrations.protection import rewriting
+from steel_inventory.ledger.storage.migrations.to_format_2 import touched_locations
 
 Row = dict[str, Any]
 _AT_ONCE = 500
@@ -31,6 +32,8 @@ def upgrade() -> None:
     with rewriting("records"), rewriting("corrections"):
         _Rewriter(op.get_bind(), tables).rewrite()
     op.drop_table("old_entries")
+    op.add_column("pictures", sa.Column("is_key", sa.Boolean, nullable=False, server_default=sa.true()))
+    touched_locations.upgrade()
 
 
 def _create_entries() -> None:
@@ -53,6 +56,8 @@ def _create_entries() -> None:
     op.create_index("entries_by_time", "entries", ["stamp_ns"])
     op.create_index("entries_by_rig", "entries", ["rig", "stamp_ns"])
     op.create_index("entries_by_saving", "entries", ["status", "entered_ns"])
+    op.create_index("entries_by_kind", "entries", ["kind", "stamp_ns"])
+    op.create_index("entries_by_destination", "entries", ["to_location"])
 
 
 class _Rewriter:

@@ -1,0 +1,44 @@
+"""A condition on any number of values, in one statement on either database."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+from sqlalchemy import ARRAY, Boolean, ColumnElement, Text, TypeDecorator, literal
+from sqlalchemy.engine import Dialect
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy.types import TypeEngine
+
+
+def among(column: ColumnElement[Any], texts: Iterable[str]) -> ColumnElement[bool]:
+    """`column.in_` takes a parameter for each value, and a statement may have only so many."""
+    return _Among(column, literal(sorted(texts), _Texts())).as_comparison(1, 2)
+
+
+class _Among(FunctionElement[bool]):
+    type: ClassVar = Boolean()  # type: ignore[misc]
+    inherit_cache = True
+
+
+class _Texts(TypeDecorator[list[str]]):
+    impl, cache_ok = Text, True
+
+    def load_dialect_impl(self, dialect: Dialect) -> TypeEngine[Any]:
+        return Text() if dialect.name == "sqlite" else ARRAY(Text)
+
+    def process_bind_param(self, value: list[str] | None, dialect: Dialect) -> Any:
+        return json.dumps(value) if dialect.name == "sqlite" else value
+
+
+@compiles(_Among)
+def _in_array(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, texts = (compiler.process(each, **options) for each in element.clauses)
+    return f"{column} = ANY({texts})"
+
+
+@compiles(_Among, "sqlite")
+def _in_json(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
+    column, texts = (compiler.process(each, **options) for each in element.clauses)
+    return f"{column} IN (SELECT value FROM json_each({texts}))"
