@@ -15,15 +15,18 @@ from steel_inventory.devices.bag_topics import RECORDS_TOPIC, CameraTopics, find
 from steel_inventory.devices.camera import CameraSource
 from steel_inventory.devices.health import Health
 from steel_inventory.devices.image_messages import color_from, depth_from, intrinsics_from, stamp_ns
+from steel_inventory.devices.mcap_scan import unpacked_zstd
 from steel_inventory.devices.pairing import Pairing
 from steel_inventory.domain.errors import EndOfInput, InputError
 from steel_inventory.domain.format_1 import upgraded_inspection
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Inspection
 from steel_inventory.domain.record_json import from_json
+from steel_inventory.imaging.photos import MAX_PIXELS
 
 # The types that are read are the same in every ROS 2. A bag's own definitions may be absent or faulty.
 _TYPES = get_typestore(Stores.ROS2_HUMBLE)
+_MAX_MESSAGE_BYTES = 4 * MAX_PIXELS
 
 
 class Bag:
@@ -55,7 +58,7 @@ class Bag:
             for file in self._files if topics else ():
                 for topic, data in file.messages(topics):
                     if data.startswith(zstandard.FRAME_HEADER):  # recorded with --compression-mode message
-                        data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
+                        data = unpacked_zstd(data, _MAX_MESSAGE_BYTES)
                     yield topic, _TYPES.deserialize_cdr(data, self.types[topic])
 
     def records(self) -> list[Inspection]:

@@ -1,10 +1,12 @@
 """Pixels from sensor_msgs images. It reads fields only, so rclpy's messages and a bag's both fit."""
 
 import struct
+from io import BytesIO
 from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 from rosbags.image import ImageError
 from rosbags.image.image import convert_color, to_cvtype
 
@@ -13,7 +15,7 @@ from steel_inventory.devices.rvl import decode_rvl
 from steel_inventory.domain.arrays import Array, Color, Depth
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.lens import Intrinsics
-from steel_inventory.imaging.photos import to_8_bits
+from steel_inventory.imaging.photos import MAX_PIXELS, to_8_bits
 
 # Some drivers name only the element type. As in OpenCV, three channels are then blue, green and red.
 _BARE_ENCODINGS = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8"}
@@ -92,9 +94,15 @@ def _decompress_color(message: Any) -> Color:
 
 
 def _decompress(data: Array, flags: int) -> Array:
-    picture = cv2.imdecode(data, flags) if len(data) else None
+    damaged = InputError("the compressed image is empty or damaged")
+    try:
+        # OpenCV would fill gigabytes for a header that claims them.
+        width, height = Image.open(BytesIO(data.data)).size
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise damaged from error
+    picture = cv2.imdecode(data, flags) if width * height <= MAX_PIXELS else None
     if picture is None:
-        raise InputError("the compressed image is empty or damaged")
+        raise damaged
     return picture
 
 

@@ -22,6 +22,8 @@ def decode_rvl(payload: Array) -> Depth:
             valid[pixel + holes : pixel + holes + readings] = True
             is_change[at + 2 : at + 2 + readings] = True
             pixel, at = pixel + holes + readings, at + 2 + readings
+        if pixel > len(valid):
+            raise ValueError("it holds more pixels than its size")
         zigzag = numbers[is_change]
         depth = np.zeros(len(valid), np.uint16)
         depth[valid] = np.cumsum((zigzag >> 1) ^ -(zigzag & 1))

@@ -17,6 +17,7 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.imaging.photos import read_photo
 
 _ANGLES_NEST_WITHIN = 0.17  # of a leg
+_MAX_PX = 1_000_000
 _STRAY_CLICK_BELOW_PX = 1.0
 _MAX_PHOTOS_OF_A_BUNDLE, _RUN = 24, 6
 
@@ -43,7 +44,8 @@ class _Part(BaseModel):
 
 
 _Id = Annotated[int | str, Field(union_mode="left_to_right")]  # 1, 1.0 and "1" are one id
-_Side = Annotated[FiniteFloat, Field(ge=0)]
+_Corner = Annotated[FiniteFloat, Field(ge=-_MAX_PX, le=_MAX_PX)]
+_Side = Annotated[_Corner, Field(ge=0)]
 
 
 class _Image(_Part):
@@ -62,7 +64,7 @@ class _Category(_Part):
 class _Label(_Part):
     image_id: _Id
     category_id: _Id
-    bbox: tuple[FiniteFloat, FiniteFloat, _Side, _Side]
+    bbox: tuple[_Corner, _Corner, _Side, _Side]
 
 
 class _Coco(_Part):
@@ -82,7 +84,7 @@ def read_coco(path: Path) -> list[LabelledPhoto]:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))
         raise InputError(f"{file}: not COCO labels: {where}: {first['msg']}") from error
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{file}: not COCO labels, as it is not JSON in UTF-8: {error}") from error
     if not coco.images:
         raise InputError(f"{file}: lists no images")
