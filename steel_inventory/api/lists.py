@@ -44,6 +44,8 @@ class Location(Input):
     x_m: float | None = None
     y_m: float | None = None
     label: Text = Field("", description="The text of its barcode, if the site has labels of its own.")
+    heading_deg: float | None = Field(None, description="Of the parked AGV, anticlockwise from the x axis.")
+    shelf_height_m: float | None = Field(None, description="Of the shelf, above the floor.")
 
 
 class NewCatalogue(Input):

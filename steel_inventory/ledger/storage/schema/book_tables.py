@@ -49,6 +49,6 @@ locations = Table(
     metadata,
     key("name"),
     *required(Text, "zone"),
-    *optional(Float, "x_m", "y_m"),
+    *optional(Float, "x_m", "y_m", "heading_deg", "shelf_height_m"),
     *required(Text, "label"),
 )

@@ -24,5 +24,7 @@ def upgrade() -> None:
         sa.Column("zone", sa.Text, nullable=False),
         sa.Column("x_m", sa.Float),
         sa.Column("y_m", sa.Float),
+        sa.Column("heading_deg", sa.Float),
+        sa.Column("shelf_height_m", sa.Float),
         sa.Column("label", sa.Text, nullable=False),
     )
