@@ -6,14 +6,27 @@ from dataclasses import asdict
 from sqlalchemy import Connection, select
 
 from steel_inventory.domain.locations import Location, UnlistedLocation, as_listed
-from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.database import Ledger, set_setting, setting
 from steel_inventory.ledger.storage.schema.book_tables import locations as table
+
+_REVISION = "locations_revision"
 
 
 def listed(connection: Connection) -> dict[str, Location]:
     """By name, in the order of their names."""
     rows = sorted(connection.execute(select(table)), key=lambda row: row.name)
     return {row.name: Location(**row._mapping) for row in rows}
+
+
+def one(connection: Connection, name: str) -> Location:
+    """One that is not listed has only its name."""
+    row = connection.execute(select(table).where(table.c.name == name)).first()
+    return Location(**row._mapping) if row else Location(name)
+
+
+def revision(connection: Connection) -> int:
+    """It goes up with each change of the list."""
+    return int(setting(connection, _REVISION) or 0)
 
 
 def has_a_list(connection: Connection) -> bool:
@@ -36,6 +49,7 @@ def listed_name(connection: Connection, name: str, adding: bool = False) -> str:
 def add(connection: Connection, locations: Sequence[Location]) -> None:
     if locations:
         connection.execute(table.insert(), list(map(asdict, locations)))
+    set_setting(connection, _REVISION, revision(connection) + 1)
 
 
 def replace_list(connection: Connection, locations: Sequence[Location]) -> None:

@@ -1,11 +1,12 @@
 """The site's list of locations."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from steel_inventory.domain.locations import Location, as_listed
 from steel_inventory.domain.roles import Actor, Role
 from steel_inventory.domain.values import name_of, tidy
+from steel_inventory.domain.visits import ParkingPose
 from steel_inventory.ledger import locations
 from steel_inventory.ledger.importing import kept_mappings
 from steel_inventory.ledger.importing.location_reader import LocationReading, read_locations
@@ -40,7 +41,16 @@ def preview_list(
         reading.remarks.notes.append(
             f"in the book but not in this list, so they cannot be counted: {some(unlisted)}"
         )
+    reading.remarks.notes.extend(_notes_on_driving(reading.locations))
     return reading
+
+
+def _notes_on_driving(listed: Sequence[Location]) -> list[str]:
+    """A list without any heading is not meant for driving."""
+    without_pose = [location.name for location in listed if ParkingPose.of(location) is None]
+    if without_pose and any(location.heading_deg is not None for location in listed):
+        return [f"without x, y and heading, so no mission drives to them: {some(without_pose)}"]
+    return []
 
 
 def import_list(

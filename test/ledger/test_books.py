@@ -112,9 +112,10 @@ def test_with_a_list_a_book_row_for_an_unlisted_location_is_refused_by_name(ware
     assert warehouse.stock() == {}
     assert stock_command("import", "--new", file=export).status == 0
     assert stock_command("list", "--json").rows[0]["location"] == "A"
+    not_given = {"label": "", "heading_deg": None, "shelf_height_m": None}
     assert stock_command("locations", "--json").rows[::2] == [
-        {"name": "A", "zone": "Hall", "x_m": 1.5, "y_m": 2, "label": ""},
-        {"name": "C", "zone": "", "x_m": None, "y_m": None, "label": ""},
+        {"name": "A", "zone": "Hall", "x_m": 1.5, "y_m": 2, **not_given},
+        {"name": "C", "zone": "", "x_m": None, "y_m": None, **not_given},
     ]
 
 

@@ -6,6 +6,7 @@ from steel_inventory.ledger.storage.schema import (
     fleet_tables,
     record_tables,
     stock_take_tables,
+    work_tables,
 )
 from steel_inventory.ledger.storage.schema.base import FORMAT, metadata
 
@@ -17,4 +18,5 @@ __all__ = [
     "metadata",
     "record_tables",
     "stock_take_tables",
+    "work_tables",
 ]

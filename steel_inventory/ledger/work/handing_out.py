@@ -1,0 +1,127 @@
+"""Giving a rig its next visit, and keeping that visit's lease."""
+
+import uuid
+from collections.abc import Sequence
+
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.location_labels import is_same_place
+from steel_inventory.domain.visits import Offer, ParkingPose, Visit, VisitOutcome
+from steel_inventory.ledger import locations as location_list
+from steel_inventory.ledger.reconciliation import stock_takes
+from steel_inventory.ledger.reconciliation.stock_takes import StockTake
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.work import leases, looking_again
+from steel_inventory.ledger.work.choice import Choice, Request
+from steel_inventory.ledger.work.leases import Lease
+from steel_inventory.ledger.work.next_step import Step
+from steel_inventory.ledger.work.turns import Turn
+from steel_inventory.ledger.work.work_list import TO_VISIT, WorkList, drop_all_but
+
+_REVIEWS_A_TURN = 50  # after a new book, this keeps each rig's turn short
+_NOT_YET_BEGUN_S = 30.0
+AT_ONCE = Offer(ask_again_s=0.0)  # locations that changed are still to be worked out
+
+
+class LeaseLost(InputError):
+    """The visit is no longer this rig's. What the rig has already seen is still welcome."""
+
+
+class ReportedOtherwise(InputError):
+    """The visit has already ended in another way."""
+
+
+def open_stock_takes(turn: Turn, name: str | None) -> list[StockTake]:
+    """The one of that name unless it is over or, without a name, all that are running. Newest first."""
+    every = stock_takes.every_stock_take(turn.connection)
+    unfinished = [each for each in every if each.is_open and turn.now_ns < each.ends_ns]
+    drop_all_but(turn.connection, [each.name for each in every if each.is_open])
+    if not name:
+        return [each for each in unfinished if each.spans(turn.now_ns)]
+    named = stock_takes.find(turn.connection, name)
+    return [each for each in unfinished if each.name == named.name]
+
+
+def offer(turn: Turn, candidates: Sequence[StockTake], request: Request) -> Offer:
+    """A rig holds one visit at a time. If it asks again, as after a restart, it gets that one again."""
+    running = [each for each in candidates if each.spans(turn.now_ns)]
+    for stock_take in running:
+        leases.note_at_work(turn, stock_take.name, request.rig, request.drives_by_name)
+    own = leases.latest_of_rig(turn.connection, request.rig)
+    if own and own.is_held(turn.now_ns):
+        if own.take in [each.name for each in running]:
+            return Offer(leases.extend(turn, own))
+        leases.end(turn, own, VisitOutcome.GIVEN_BACK)
+
+    waits_s = [_NOT_YET_BEGUN_S] if len(running) < len(candidates) else []
+    for stock_take in running:
+        found = _offer_of(WorkList(turn, stock_take), request)
+        if found.visit:
+            return found
+        if found.ask_again_s is None:
+            leases.note_gone(turn, request.rig, stock_take.name)
+        else:
+            waits_s.append(found.ask_again_s)
+    return Offer(ask_again_s=min(waits_s, default=None))
+
+
+def renew(turn: Turn, lease: Lease) -> Visit:
+    """A lease that has lapsed is good again, if nobody has taken the location since."""
+    if lease.outcome:
+        raise LeaseLost(f"the visit to {lease.location} has already been reported as {lease.outcome}")
+    if not open_stock_takes(turn, lease.take):
+        raise LeaseLost(f"{lease.take} is over")
+    connection = turn.connection
+    for latest in leases.latest_at(connection, lease.location), leases.latest_of_rig(connection, lease.rig):
+        if latest and latest.id != lease.id:
+            raise LeaseLost(
+                f"the lease on {lease.location} lapsed, and {latest.rig} has taken {latest.location}"
+            )
+    leases.note_heard(turn, lease)
+    return leases.extend(turn, lease)
+
+
+def report(turn: Turn, lease: Lease, outcome: VisitOutcome, record_id: str, note: str) -> None:
+    """It is taken however late it comes, and may be sent twice."""
+    if (outcome is VisitOutcome.SEEN) != bool(record_id):
+        raise InputError("a visit that was seen needs its record's id, and no other visit has one")
+    if (lease.outcome, lease.record_id) == (outcome, record_id):
+        return
+    if lease.outcome:
+        raise ReportedOtherwise(f"the visit to {lease.location} has already been reported as {lease.outcome}")
+    for record in entries.with_ids(turn.connection, [record_id] if record_id else []):
+        if not record.revision and not is_same_place(record.location, lease.location):
+            raise InputError(f"the record {record_id} is not of {lease.location}")
+    leases.end(turn, lease, outcome, record_id, note)
+    leases.note_heard(turn, lease)
+
+
+def _offer_of(work: WorkList, request: Request) -> Offer:
+    has_caught_up = work.catch_up(_REVIEWS_A_TURN)
+    choice = Choice(work, request)
+    while location := choice.location():
+        # The list only proposes. Whether a rig drives there is decided by the ledger as it is now.
+        step = work.review([location])[location]
+        if step.state in TO_VISIT and step.due_ns <= work.turn.now_ns:
+            visit = _visit(work, request.rig, location, step)
+            leases.grant(work.turn, visit)
+            return Offer(visit)
+    return Offer(ask_again_s=choice.ask_again_s()) if has_caught_up else AT_ONCE
+
+
+def _visit(work: WorkList, rig: str, location: str, step: Step) -> Visit:
+    connection, light_variant = work.turn.connection, 0
+    if step.looks:
+        last = entries.as_recorded(connection, step.looks[-1].id)
+        light_variant = looking_again.light_variant(step.looks, last)
+    return Visit(
+        str(uuid.uuid4()),
+        work.stock_take.name,
+        location,
+        rig,
+        work.turn.settings.lease_s,
+        ParkingPose.of(location_list.one(connection, location)),
+        attempt=len(step.looks) + 1,
+        reasons=(step.why,) if step.why else (),
+        stops_variant=looking_again.stops_variant(step.looks),
+        light_variant=light_variant,
+    )

@@ -1,0 +1,168 @@
+"""A stock-take's locations, each with its next step. Only those that changed are worked out again."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from steel_inventory.domain.inspection import LOOKS
+from steel_inventory.domain.locations import Location
+from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.domain.reasons.codes import as_lists, from_lists
+from steel_inventory.domain.reasons.visits import VisitReason
+from steel_inventory.domain.status import Status
+from steel_inventory.domain.visits import ParkingPose, PlaceState
+from steel_inventory.ledger import locations as location_list
+from steel_inventory.ledger.books import books_in_use
+from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.results import Result
+from steel_inventory.ledger.reconciliation.stock_takes import StockTake
+from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.among import among
+from steel_inventory.ledger.storage.schema.book_tables import catalogues
+from steel_inventory.ledger.storage.schema.work_tables import (
+    changed_locations,
+    rigs_at_work,
+    work_lists,
+    work_places,
+)
+from steel_inventory.ledger.work import leases
+from steel_inventory.ledger.work.next_step import Step, next_step
+from steel_inventory.ledger.work.route import aisles_of
+from steel_inventory.ledger.work.turns import Turn
+
+COLUMNS = work_places.c
+TO_VISIT = (PlaceState.WAITING, PlaceState.LOOK_AGAIN)
+UNDER_WAY = (PlaceState.HELD, PlaceState.RECORD_AWAITED)
+_AT_ONCE = 500
+# Moments of review. What has just changed comes before what a new book has only put in question.
+_CHANGED, _IN_QUESTION = 0, 1
+
+
+@dataclass(frozen=True)
+class Place:
+    location: str
+    state: PlaceState
+    looks: int
+    rig: str  # that holds it, or owes its record
+    why: Reason | None  # it is visited again, is left to people, or cannot be driven to
+
+
+class WorkList:
+    def __init__(self, turn: Turn, stock_take: StockTake) -> None:
+        self.turn, self.stock_take, self._connection = turn, stock_take, turn.connection
+        self.is_ours = COLUMNS.take == stock_take.name
+        _mark_changes(turn.connection)
+        basis = self._basis()
+        if basis != turn.connection.scalar(
+            select(work_lists.c.basis).where(work_lists.c.take == stock_take.name)
+        ):
+            self._lay_out(basis)
+
+    def catch_up(self, most: int = _AT_ONCE) -> bool:
+        """Works out so many of the locations that changed, and returns whether that was all."""
+        query = select(COLUMNS.location).where(self.is_ours, COLUMNS.review_ns <= self.turn.now_ns)
+        changed = self._connection.scalars(query.order_by(COLUMNS.review_ns).limit(most + 1)).all()
+        self.review(changed[:most])
+        return len(changed) <= most
+
+    def review(self, locations: Collection[str]) -> dict[str, Step]:
+        if not locations:
+            return {}
+        result = Result(self._connection, self.stock_take, locations)
+        visits = leases.by_location(self._connection, self.stock_take.name, locations)
+        steps = {
+            location: next_step(self.turn, comparison, visits[location], result.expected)
+            for location, comparison in result.by_location.items()
+        }
+        update = work_places.update().where(self.is_ours, COLUMNS.location == bindparam("place"))
+        self._connection.execute(update, [_row(step) | {"place": place} for place, step in steps.items()])
+        return steps
+
+    def places(self) -> list[Place]:
+        """In the order of the route."""
+        rows = self._connection.execute(select(work_places).where(self.is_ours).order_by(COLUMNS.position))
+        return [_place(row) for row in rows]
+
+    def tally(self) -> Iterator[tuple[PlaceState, bool, int]]:
+        """How many locations there are of each state, with a parking pose and without."""
+        kinds = COLUMNS.state, COLUMNS.has_pose
+        query = select(*kinds, func.count()).where(self.is_ours).group_by(*kinds)
+        for state, has_pose, count in self._connection.execute(query):
+            yield PlaceState(state), has_pose, count
+
+    def _basis(self) -> str:
+        """All that may change the route, or the step of any location."""
+        books = [(book.id, book.as_of_ns <= self.turn.now_ns) for book in books_in_use(self._connection)]
+        catalogue = self._connection.scalar(select(func.max(catalogues.c.imported_ns)))
+        revisions = self.stock_take.revision, location_list.revision(self._connection)
+        return json.dumps([*revisions, books, catalogue, asdict(self.turn.settings)])
+
+    def _lay_out(self, basis: str) -> None:
+        connection, take = self._connection, self.stock_take
+        connection.execute(work_lists.delete().where(work_lists.c.take == take.name))
+        connection.execute(work_places.delete().where(self.is_ours))
+        scope = {"ends_ns": take.ends_ns, "is_whole_site": not take.locations}
+        connection.execute(work_lists.insert().values(take=take.name, basis=basis, **scope))
+
+        listed, looked_at = location_list.listed(connection), self._looked_at()
+        visited = select(leases.COLUMNS.location).where(leases.COLUMNS.take == take.name)
+        begun = {*looked_at, *connection.scalars(visited)}
+        names = take.locations or {*Expected(connection).locations(self.turn.now_ns), *listed, *looked_at}
+        route = [(number, name) for number, aisle in enumerate(aisles_of(names, listed)) for name in aisle]
+        rows = [
+            _row(Step(PlaceState.WAITING, review_ns=_IN_QUESTION if name in begun else None))
+            | _whereabouts(listed.get(name) or Location(name))
+            | {"take": take.name, "aisle": aisle, "position": position}
+            for position, (aisle, name) in enumerate(route)
+        ]
+        if rows:
+            connection.execute(work_places.insert(), rows)
+
+    def _looked_at(self) -> set[str]:
+        records, take = entries.COLUMNS, self.stock_take
+        in_its_period = records.stamp_ns.between(take.starts_ns, take.ends_ns - 1)
+        is_a_look = records.kind.in_(LOOKS), records.status.not_in((Status.VOID, Status.DRAFT))
+        query = select(records.location).where(in_its_period, *is_a_look)
+        return set(self._connection.scalars(query.distinct())) - {""}
+
+
+def drop_all_but(connection: Connection, open_takes: Collection[str]) -> None:
+    """The visits stay."""
+    ended = connection.scalars(select(work_lists.c.take).where(work_lists.c.take.not_in(open_takes))).all()
+    for table in (work_lists, work_places, rigs_at_work) if ended else ():
+        connection.execute(table.delete().where(table.c.take.in_(ended)))
+
+
+def _mark_changes(connection: Connection) -> None:
+    """In every work list. A note is removed before its location is read, so none is lost in between."""
+    changed = set(connection.scalars(changed_locations.delete().returning(changed_locations.c.location)))
+    for each in connection.execute(select(work_lists)).all() if changed else ():
+        there = COLUMNS.take == each.take, among(COLUMNS.location, changed)
+        marked = connection.execute(work_places.update().where(*there).values(review_ns=_CHANGED))
+        if each.is_whole_site and marked.rowcount < len(changed):  # a location is new
+            connection.execute(work_lists.update().where(work_lists.c.take == each.take).values(basis=""))
+
+
+def _whereabouts(location: Location) -> dict[str, Any]:
+    has_pose = ParkingPose.of(location) is not None
+    return {"location": location.name, "x_m": location.x_m, "y_m": location.y_m, "has_pose": has_pose}
+
+
+def _row(step: Step) -> dict[str, Any]:
+    row = {name: getattr(step, name) for name in ("rig", "due_ns", "review_ns", "is_last_resort")}
+    return row | {
+        "state": step.state.value,
+        "looks": len(step.looks),
+        "why": step.why and as_lists([step.why]),
+    }
+
+
+def _place(row: Any) -> Place:
+    state = PlaceState(row.state)
+    why = from_lists(row.why)[0] if row.why else None
+    if state is PlaceState.WAITING and not row.has_pose:
+        why = VisitReason.NO_PARKING_POSE()
+    return Place(row.location, state, row.looks, row.rig if state in UNDER_WAY else "", why)

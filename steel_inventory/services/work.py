@@ -1,0 +1,132 @@
+"""The work list, as a rig or a fleet manager uses it. Each call may be repeated if no answer came."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.roles import Actor, Role
+from steel_inventory.domain.values import name_of, tidy
+from steel_inventory.domain.visits import Offer, PlaceState, Visit, VisitOutcome
+from steel_inventory.ledger.reconciliation import stock_takes
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.work import handing_out, leases
+from steel_inventory.ledger.work.choice import Point, Request
+from steel_inventory.ledger.work.handing_out import LeaseLost, ReportedOtherwise
+from steel_inventory.ledger.work.settings import WorkSettings
+from steel_inventory.ledger.work.turns import Turn, turn_at
+from steel_inventory.ledger.work.work_list import TO_VISIT, UNDER_WAY, Place, WorkList
+
+__all__ = ["LeaseLost", "Place", "ReportedOtherwise", "WorkSettings"]
+
+_LONGEST_NOTE = 500
+_Read = TypeVar("_Read")
+
+
+@dataclass(frozen=True)
+class Progress:
+    take: str
+    by_state: Mapping[PlaceState, int]  # locations
+    without_pose: int  # of those that are still to visit; only a fleet manager or a person finds them
+    rigs: Mapping[str, str]  # those at work, and the location that each holds, if any
+
+    @property
+    def locations(self) -> int:
+        return sum(self.by_state.values())
+
+    @property
+    def done(self) -> int:
+        """Those at which rigs have no more to do."""
+        return self.locations - sum(self.by_state[state] for state in (*TO_VISIT, *UNDER_WAY))
+
+
+def take_next(
+    ledger: Ledger, rig: str, take: str | None = None, at: Point | None = None, drives_by_name: bool = False
+) -> Offer:
+    """From that stock-take, or from any that is running. `at` is the rig's x and y on the map."""
+    if at and not all(map(math.isfinite, at)):
+        raise InputError(f"a rig cannot stand at {at[0]}, {at[1]}")
+    request = Request(name_of("rig's name", rig), at, drives_by_name)
+    while True:
+        with turn_at(ledger) as turn:
+            offer = handing_out.offer(turn, handing_out.open_stock_takes(turn, take), request)
+        if offer != handing_out.AT_ONCE:
+            return offer
+
+
+def renew(ledger: Ledger, visit_id: str) -> Visit:
+    """Its lease starts anew, or LeaseLost is raised."""
+    with turn_at(ledger) as turn:
+        return handing_out.renew(turn, leases.one(turn.connection, visit_id))
+
+
+def finish(ledger: Ledger, visit_id: str, outcome: VisitOutcome, record_id: str = "", note: str = "") -> None:
+    """The record may still be in the rig's outbox."""
+    record_id = record_id and name_of("record's id", record_id)
+    note = "".join(filter(str.isprintable, tidy(note)))[:_LONGEST_NOTE]
+    with turn_at(ledger) as turn:
+        handing_out.report(turn, leases.one(turn.connection, visit_id), outcome, record_id, note)
+
+
+def release(ledger: Ledger, visit_id: str) -> None:
+    """Gives the visit back untried. Its rig is no longer waited for, until it asks again."""
+    with turn_at(ledger) as turn:
+        lease = leases.one(turn.connection, visit_id)
+        if lease.outcome is None:
+            leases.end(turn, lease, VisitOutcome.GIVEN_BACK)
+            leases.note_gone(turn, lease.rig, lease.take)
+
+
+def progress(ledger: Ledger, take: str | None = None) -> Progress:
+    """By default, of the newest stock-take that is running."""
+    return _once_caught_up(ledger, take, _progress)
+
+
+def places(ledger: Ledger, take: str | None = None) -> list[Place]:
+    """In the order of the route."""
+    return _once_caught_up(ledger, take, WorkList.places)
+
+
+def holders(ledger: Ledger) -> dict[str, str]:
+    """The rig that holds each location now."""
+    with ledger.reading() as connection:
+        return {lease.location: lease.rig for lease in leases.held(Turn.on(connection))}
+
+
+def settings(ledger: Ledger) -> WorkSettings:
+    with ledger.reading() as connection:
+        return WorkSettings.of(connection)
+
+
+def change_settings(ledger: Ledger, actor: Actor, **changes: Any) -> WorkSettings:
+    actor.require(Role.CONTROLLER, "change the limits on visits")
+    with ledger.entering() as connection:
+        changed = replace(WorkSettings.of(connection), **changes)
+        changed.store(connection)
+    return changed
+
+
+def _once_caught_up(ledger: Ledger, take: str | None, read: Callable[[WorkList], _Read]) -> _Read:
+    """In several turns if much has changed, so that rigs get theirs in between."""
+    while True:
+        with turn_at(ledger) as turn:
+            name = take or stock_takes.find(turn.connection, None).name
+            if not name:
+                raise InputError("no stock-take is running; start one with `stock start NAME`")
+            work = WorkList(turn, stock_takes.find_open(turn.connection, name))
+            if work.catch_up():
+                return read(work)
+
+
+def _progress(work: WorkList) -> Progress:
+    by_state, without_pose = Counter(dict.fromkeys(PlaceState, 0)), 0
+    for state, has_pose, count in work.tally():
+        by_state[state] += count
+        without_pose += count if state in TO_VISIT and not has_pose else 0
+    take = work.stock_take.name
+    holds = {lease.rig: lease.location for lease in leases.held(work.turn) if lease.take == take}
+    return Progress(
+        take, dict(by_state), without_pose, dict.fromkeys(leases.at_work(work.turn, take), "") | holds
+    )
