@@ -75,12 +75,12 @@ def _reader(kind: Any) -> _Reader:
         return from_lists
     if (bare := without_none(kind)) != kind:
         read = _reader(bare)
-        return lambda value: None if value is None else read(value)
+        return read if read is _as_it_is else lambda value: None if value is None else read(value)
     if get_origin(kind) is tuple:
         read = _reader(get_args(kind)[0])
-        return lambda values: tuple(map(read, values))
+        return tuple if read is _as_it_is else lambda values: tuple(map(read, values))
     if not isinstance(kind, type) or get_origin(kind) or kind in _PLAIN:
-        return lambda value: value
+        return _as_it_is
     if issubclass(kind, BaseModel):
         return kind.model_validate
     if issubclass(kind, tuple):
@@ -90,9 +90,17 @@ def _reader(kind: Any) -> _Reader:
 
 def _dataclass_reader(kind: type) -> _Reader:
     readers = {name: _reader(each) for name, each in carried_fields(kind).items()}
+    converted = [(name, reader) for name, reader in readers.items() if reader is not _as_it_is]
 
     def read(row: dict[str, Any]) -> Any:
-        given = (name for name in readers if name in row)
-        return kind(**{name: readers[name](row if name == "reasons" else row[name]) for name in given})
+        given = {name: row[name] for name in readers if name in row}
+        for name, reader in converted:
+            if name in given:
+                given[name] = reader(row if name == "reasons" else given[name])
+        return kind(**given)
 
     return read
+
+
+def _as_it_is(value: Any) -> Any:
+    return value

@@ -27,6 +27,8 @@ def as_lists(reasons: Sequence[Reason]) -> dict[str, list[Any]]:
 
 
 def from_lists(lists: Mapping[str, Any]) -> tuple[Reason, ...]:
+    if not lists["reason_codes"]:
+        return ()
     parts = zip(lists["reason_codes"], lists["reason_values"], lists["reasons"], strict=True)
     return tuple(_reason(*each) for each in parts)
 
