@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 
 from sqlalchemy import Connection, func, select
 
@@ -48,8 +49,11 @@ class Catalogue:
         self.imported_ns = imported_ns
         self.articles = {article.code: article for article in articles}
         self._by_item: dict[str, list[Article]] = defaultdict(list)
-        for article in self.articles.values():
+        self._by_looks: dict[str, dict[object, list[tuple[int, Article]]]] = defaultdict(dict)
+        for number, article in enumerate(self.articles.values()):
             self._by_item[article.item].append(article)
+            looks = article.shape, article.size_mm
+            self._by_looks[article.item].setdefault(looks, []).append((number, article))
 
     @staticmethod
     def of(connection: Connection, known_at_ns: int | None = None) -> "Catalogue":
@@ -66,6 +70,11 @@ class Catalogue:
 
     def looking_like(self, item: str) -> list[Article]:
         return self._by_item.get(item, [])
+
+    def codes_fitting(self, item: str, seen: Observation) -> list[str]:
+        """In the catalogue's order. Hundreds of codes may be bars, but they have few sizes between them."""
+        alike = (each for each in self._by_looks.get(item, {}).values() if each[0][1].fits(seen))
+        return [article.code for _, article in sorted(chain.from_iterable(alike))]
 
     def tolerance_percent(self, code: str | None) -> float:
         article = self.articles.get(code or "")

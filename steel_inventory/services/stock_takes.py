@@ -113,8 +113,7 @@ def export(ledger: Ledger, name: str | None, ending: str) -> tuple[StockTake, by
 
 def sign(ledger: Ledger, actor: Actor, name: str, fingerprint: str | None = None) -> list[Line]:
     actor.require(Role.CONTROLLER, "sign a stock-take")
-    with ledger.entering() as connection:
-        return signing.sign(connection, name, actor.name, fingerprint)
+    return signing.sign(ledger, name, actor.name, fingerprint)
 
 
 def _period(clock: SiteClock, starts: str | None, until: str | None) -> tuple[int | None, int | None]:

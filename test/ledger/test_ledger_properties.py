@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from steel_inventory.domain.errors import InputError
@@ -140,6 +140,10 @@ class Team:
 
 
 @settings(max_examples=60)
+@example(
+    ("count", "A", 3, "0042", 9),
+    [("count", "A", 3, "0042", 9), ("sign",), ("correct", 1, "0042", 9, "", "add")],
+)
 @given(counts, st.lists(steps | corrections, min_size=3, max_size=12))
 def test_after_any_corrections_what_a_person_saved_is_in_the_result_or_listed_as_left_out(sites, first, more):
     with sites(1) as (site,):

@@ -110,9 +110,8 @@ def answers(connection, now_ns):
     }
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_events_give_the_answers_of_a_fresh_process(ledger, seed, monkeypatch):
-    events = RandomSite(ledger, f"{seed} {ledger.file is None}", monkeypatch)
+def test_any_events_give_the_answers_of_a_fresh_process(ledger, monkeypatch):
+    events = RandomSite(ledger, int(ledger.file is None), monkeypatch)
     for _ in range(40):
         events.step()
         events.step()

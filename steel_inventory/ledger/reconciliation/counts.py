@@ -69,6 +69,9 @@ def zeros(look: Entry, booked: Mapping[str, int], codes: Iterable[str | None]) -
 def _summed(
     code: str | None, parts: list[tuple[Observation, Naming]], look: Entry, booked: Mapping[str, int]
 ) -> Count:
+    first, its_naming = parts[0]
+    if len(parts) == 1 and code is not None:
+        return Count(code, first.quantity, look, booked, its_naming, first.adds_to or look.id)
     observations, namings = zip(*parts, strict=True)
     naming: Naming = next((each for each in namings if each.question), namings[0])
     naming = replace(naming, assumed=any(each.assumed for each in namings))
@@ -80,4 +83,4 @@ def _summed(
     quantities = [seen.quantity for seen in observations]
     # Bundles that may be of different codes have no sum.
     quantity = Quantity.total(quantities) if is_one_kind and all(quantities) else None
-    return Count(code, quantity, look, booked, naming, observations[0].adds_to or look.id)
+    return Count(code, quantity, look, booked, naming, first.adds_to or look.id)

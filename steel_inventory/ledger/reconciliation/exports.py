@@ -7,6 +7,7 @@ from typing import Any
 
 from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.ledger.reconciliation.lines import Line
+from steel_inventory.ledger.reconciliation.workbooks import Row, Sheet, as_workbook
 
 _WIDTHS = {
     "location": 16,
@@ -18,6 +19,7 @@ _WIDTHS = {
     "final": 7,
 }
 _WIDTHS |= {"assumed": 9, "note": 60, "counted_at": 26, "counted_by": 16, "record": 38, "low": 8, "high": 8}
+_STARTS_A_FORMULA = tuple("=+-@")
 
 
 def as_row(line: Line, clock: SiteClock) -> dict[str, Any]:
@@ -26,55 +28,49 @@ def as_row(line: Line, clock: SiteClock) -> dict[str, Any]:
     return row | {"finding": line.finding.value}
 
 
-def as_csv(lines: Sequence[Line], clock: SiteClock) -> bytes:
-    file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow(_WIDTHS)
-    for cells in (_cells(line, clock) for line in lines):
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell for cell in cells
+class Export:
+    """The lines as the cells that both kinds of file have."""
+
+    def __init__(self, lines: Sequence[Line], clock: SiteClock) -> None:
+        self._rows = [_cells(line, clock) for line in lines]
+        self._unresolved = [row for row, line in zip(self._rows, lines, strict=True) if not line.final]
+
+    def as_csv(self) -> bytes:
+        file = io.StringIO()
+        writer = csv.writer(file)
+        writer.writerow(_WIDTHS)
+        writer.writerows(
+            [f"'{cell}" if type(cell) is str and cell.startswith(_STARTS_A_FORMULA) else cell for cell in row]
+            for row in self._rows
         )
-    return file.getvalue().encode("utf-8-sig")
+        return file.getvalue().encode("utf-8-sig")
+
+    def as_xlsx(self, about: Sequence[str]) -> bytes:
+        sheets = [Sheet("Stock-take", _WIDTHS, self._rows), Sheet("Unresolved", _WIDTHS, self._unresolved)]
+        return as_workbook(
+            sheets, [*about, f"{len(self._unresolved)} of {len(self._rows)} lines are unresolved"]
+        )
 
 
-def as_xlsx(lines: Sequence[Line], about: Sequence[str], clock: SiteClock) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
-
-    workbook = Workbook(write_only=True)
-
-    def append(sheet: Any, values: Sequence[Any], bold: bool = False) -> None:
-        cells = [WriteOnlyCell(sheet, value) for value in values]
-        for cell in cells:
-            if isinstance(cell.value, str):
-                cell.data_type, cell.number_format = "s", "@"
-            if bold:
-                cell.font = Font(bold=True)
-        sheet.append(cells)
-
-    unresolved = [line for line in lines if not line.final]
-    for title, chosen in (("Stock-take", lines), ("Unresolved", unresolved)):
-        sheet = workbook.create_sheet(title)
-        sheet.freeze_panes = "A2"
-        for column, width in enumerate(_WIDTHS.values(), 1):
-            sheet.column_dimensions[get_column_letter(column)].width = width
-        append(sheet, list(_WIDTHS), bold=True)
-        for line in chosen:
-            append(sheet, _cells(line, clock))
-    sheet = workbook.create_sheet("About")
-    for text in (*about, f"{len(unresolved)} of {len(lines)} lines are unresolved"):
-        append(sheet, [text])
-    file = io.BytesIO()
-    workbook.save(file)
-    return file.getvalue()
+def _cells(line: Line, clock: SiteClock) -> Row:
+    """In the order of `_WIDTHS`."""
+    return (
+        _printable(line.location),
+        _printable(line.item or ""),
+        line.expected,
+        line.quantity,
+        line.difference,
+        line.finding.value,
+        "yes" if line.final else "no",
+        "yes" if line.assumed else "no",
+        _printable(line.note) if line.reasons else None,
+        line.counted_ns and clock.shown(line.counted_ns),
+        _printable(line.counted_by),
+        _printable(line.record),
+        line.low,
+        line.high,
+    )
 
 
-def _cells(line: Line, clock: SiteClock) -> list[Any]:
-    def plain(value: Any) -> Any:
-        if isinstance(value, bool):
-            return "yes" if value else "no"
-        return "".join(filter(str.isprintable, value)) or None if isinstance(value, str) else value
-
-    return [plain(value) for value in as_row(line, clock).values()]
+def _printable(text: str) -> str | None:
+    return (text if text.isprintable() else "".join(filter(str.isprintable, text))) or None

@@ -1,6 +1,6 @@
 """Whatever a person saved is in a stock-take's result, or is listed beside it with the reason."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -174,11 +174,14 @@ def _replaced(
 ) -> Iterator[_Replaced]:
     """Only a person's count replaces a person's, so only locations that have two need a look."""
     counts = [each for each in saved if each.is_a_count and each.is_in(stock_take)]
-    counts_at = Counter(each.location for each in counts)
-    lines_at: dict[str, list[Line]] = {}
-    for line in lines:
-        if counts_at[line.location] > 1 and line.by_a_person and line.records:
-            lines_at.setdefault(line.location, []).append(line)
+    records_at, by_people_at = defaultdict(set), defaultdict(list)
+    for each in counts:
+        records_at[each.location].add(each.id)
+    for line in (line for line in lines if line.by_a_person and line.records):
+        # A signed line still rests on its records, though they have since been corrected, moved or voided.
+        records_at[line.location].update(line.records)
+        by_people_at[line.location].append(line)
+    lines_at = {place: there for place, there in by_people_at.items() if len(records_at[place]) > 1}
     for entry in entries.with_ids(connection, [each.id for each in counts if each.location in lines_at]):
         there = lines_at[entry.location]
         latest = max(there, key=lambda line: line.counted_ns or 0)

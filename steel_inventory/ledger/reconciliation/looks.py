@@ -14,7 +14,7 @@ from steel_inventory.ledger.storage.memory import Only
 
 FOR_EVER_NS = 2**62
 SAME_COUNT_WITHIN_NS = 12 * 3600 * 10**9  # after which a photo is a new count, not one more bundle
-_STANDS = (COLUMNS.kind.in_(LOOKS), COLUMNS.status.not_in((Status.VOID, Status.DRAFT)))
+IS_A_LOOK = (COLUMNS.kind.in_(LOOKS), COLUMNS.status.not_in((Status.VOID, Status.DRAFT)))
 
 
 def looks_within(
@@ -23,7 +23,7 @@ def looks_within(
     """By location, oldest first. Without `locations`, those of the whole site."""
     period = (COLUMNS.stamp_ns >= starts_ns, COLUMNS.stamp_ns < ends_ns)
     looks = defaultdict(list)
-    for look in entries.find(connection, at_locations(locations or None), *period, *_STANDS):
+    for look in entries.find(connection, at_locations(locations or None), *period, *IS_A_LOOK):
         looks[look.location].append(look)
     return {place: _with_whole_counts(connection, each, ends_ns) for place, each in looks.items()}
 

@@ -50,7 +50,7 @@ def _by_sight(seen: Observation, item: str, catalogue: Catalogue, booked: Collec
             return Naming(item)
         return Naming(item, question=LineReason.NO_CODE(item=item))
 
-    fitting = [article.code for article in look_alikes if article.fits(seen)]
+    fitting = catalogue.codes_fitting(item, seen)
     if not fitting:
         return Naming(None, question=LineReason.NO_CODE_FITS(seen=_described(seen)))
     fitting_and_booked = [code for code in fitting if code in booked]

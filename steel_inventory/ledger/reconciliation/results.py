@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from itertools import chain
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from steel_inventory.domain.reasons.lines import LineReason
-from steel_inventory.domain.record_json import from_json
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation import passages
 from steel_inventory.ledger.reconciliation.comparison import Comparison, compare
 from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.frozen_lines import signed_lines
 from steel_inventory.ledger.reconciliation.lines import Finding, Line
 from steel_inventory.ledger.reconciliation.looks import SAME_COUNT_WITHIN_NS, looks_within
 from steel_inventory.ledger.reconciliation.moved_loads import MovedLoads
@@ -21,7 +21,6 @@ from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage import memory
 from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.ledger.storage.memory import Only
-from steel_inventory.ledger.storage.schema import stock_take_tables as tables
 
 
 class Result:
@@ -100,9 +99,10 @@ def lines_of(
     """A signed stock-take's are as they were at its signing."""
     if not stock_take.signed_ns:
         return Result(connection, stock_take, only).lines
-    frozen = select(tables.sign_offs.c.lines).where(tables.sign_offs.c.take == stock_take.name)
-    rows = connection.scalars(frozen).one()
-    return [from_json(Line, row) for row in rows if only is None or row["location"] in only]
+    wanted = None if only is None else set(only)
+    return [
+        line for line in signed_lines(connection, stock_take) if wanted is None or line.location in wanted
+    ]
 
 
 def _with_unplaced(line: Line, change: int) -> Line:

@@ -4,20 +4,23 @@ import hashlib
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, and_, column, exists, func, literal, select, table
 
 from steel_inventory.domain.inspection import LOOKS, MOVEMENTS
-from steel_inventory.domain.record_json import to_json
 from steel_inventory.domain.values import name_of
-from steel_inventory.ledger.reconciliation import count_lists, exports, stock_takes
+from steel_inventory.ledger.bulk_work import bulk_work
+from steel_inventory.ledger.reconciliation import count_lists, frozen_lines, stock_takes
 from steel_inventory.ledger.reconciliation.concurrent_edits import AlreadySettled
+from steel_inventory.ledger.reconciliation.exports import Export
 from steel_inventory.ledger.reconciliation.left_out import LeftOut, left_out_of
 from steel_inventory.ledger.reconciliation.lines import Line
+from steel_inventory.ledger.reconciliation.looks import IS_A_LOOK
 from steel_inventory.ledger.reconciliation.results import Result, lines_of
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.among import each_of
+from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.ledger.storage.entries import COLUMNS
-from steel_inventory.ledger.storage.schema import record_tables
 from steel_inventory.ledger.storage.schema import stock_take_tables as tables
 from steel_inventory.ledger.time_zone import site_clock
 
@@ -28,51 +31,83 @@ def fingerprint_of(stock_take: StockTake, lines: Sequence[Line], left_out: Seque
     return hashlib.sha256(repr(read).encode()).hexdigest()[:16]
 
 
-def sign(connection: Connection, name: str, author: str, fingerprint: str | None = None) -> list[Line]:
-    """`fingerprint` is that of what the person has read."""
-    stock_take, author = stock_takes.find_open(connection, name), name_of("author", author)
-    result, clock = Result(connection, stock_take), site_clock(connection)
-    lines = result.lines
-    left_out = left_out_of(connection, stock_take, lines)
-    if fingerprint not in (None, fingerprint_of(stock_take, lines, left_out)):
+@bulk_work()
+def sign(ledger: Ledger, name: str, author: str, fingerprint: str | None = None) -> list[Line]:
+    """It signs the ledger as it is now, while others go on writing. What they write comes after it.
+
+    `fingerprint` is that of what the person has read.
+    """
+    with ledger.reading() as snapshot:
+        with ledger.entering():  # nobody is halfway through saving, so the moment divides before from after
+            stock_take, last_saved_ns = stock_takes.find_open(snapshot, name), entries.last_saved_ns(snapshot)
+            # What was saved before this must not seem to be from after it, even if the clock was set back.
+            signed_ns = max(time.time_ns(), last_saved_ns)
+        result, clock = Result(snapshot, stock_take), site_clock(snapshot)
+        lines = result.lines
+        if fingerprint is not None:
+            _refuse_if_changed(
+                fingerprint != fingerprint_of(stock_take, lines, left_out_of(snapshot, stock_take, lines))
+            )
+        looks = [look.id for comparison in result.by_location.values() for look in comparison.looks]
+
+    author, files = name_of("author", author), Export(lines, clock)
+    about = [stock_take.title(clock), f"Signed by {author} on {clock.shown(signed_ns)}"]
+    signature = {"take": stock_take.name, "signed_ns": signed_ns, "author": author}
+    signature |= {"lines": frozen_lines.as_text(lines), "csv": files.as_csv(), "xlsx": files.as_xlsx(about)}
+    try:
+        with ledger.writing(alone=False) as connection:
+            _store(connection, stock_take, signature, looks)
+            ledger.take_turn(connection)
+            _refuse_if_changed(stock_takes.find(connection, name).revision != stock_take.revision)
+            _refuse_if_changed(entries.any_saved_between(connection, last_saved_ns, signed_ns))
+            count_lists.close_all(connection, stock_take)
+    except LedgerError:
+        with ledger.reading() as connection:
+            stock_takes.find_open(connection, name)  # it says so if someone else has signed meanwhile
+        raise
+    return lines
+
+
+def _refuse_if_changed(has_changed: bool) -> None:
+    if has_changed:
         raise AlreadySettled("the stock-take changed while you were reading it; check it again, then sign")
 
-    # What was saved before this must not seem to be from after it, even if the clock was set back.
-    now = max(time.time_ns(), entries.last_saved_ns(connection))
-    about = [stock_take.title(clock), f"Signed by {author} on {clock.shown(now)}"]
-    files = {"csv": exports.as_csv(lines, clock), "xlsx": exports.as_xlsx(lines, about, clock)}
-    signature = {"take": stock_take.name, "signed_ns": now, "author": author, "lines": to_json(lines)}
-    connection.execute(tables.sign_offs.insert().values(**signature, **files))
-    looks = [look for comparison in result.by_location.values() for look in comparison.looks]
-    if signed := [{"take": stock_take.name, "record_id": look.id} for look in looks]:
-        connection.execute(tables.signed_records.insert(), signed)
-    count_lists.close_all(connection, stock_take)
-    return lines
+
+def _store(
+    connection: Connection, stock_take: StockTake, signature: dict[str, object], looks: list[str]
+) -> None:
+    as_given = table(tables.sign_offs.name, *map(column, signature))  # the lines are JSON already
+    connection.execute(as_given.insert(), signature)
+    rows = select(each_of(looks).c.value, literal(stock_take.name))
+    connection.execute(tables.signed_records.insert().from_select(["record_id", "take"], rows))
 
 
 def export(connection: Connection, stock_take: StockTake, ending: str) -> bytes:
     """A signed stock-take gives the very bytes that were made at its signing."""
     if stock_take.signed_ns:
-        table = tables.sign_offs.c
-        return bytes(connection.scalars(select(table[ending]).where(table.take == stock_take.name)).one())
-    lines, clock = lines_of(connection, stock_take), site_clock(connection)
+        signed = tables.sign_offs.c
+        return bytes(connection.scalars(select(signed[ending]).where(signed.take == stock_take.name)).one())
+    clock = site_clock(connection)
+    files = Export(lines_of(connection, stock_take), clock)
     if ending == "csv":
-        return exports.as_csv(lines, clock)
+        return files.as_csv()
     state = f"Cancelled by {stock_take.cancelled_by}" if stock_take.cancelled_by else "Not signed"
-    return exports.as_xlsx(lines, [stock_take.title(clock), state], clock)
+    return files.as_xlsx([stock_take.title(clock), state])
 
 
 def arrived_after_signing(connection: Connection, stock_take: StockTake) -> int:
     """Records from before the signature that came or were corrected too late for it."""
     if not (signed_ns := stock_take.signed_ns):
         return 0
-    corrections = record_tables.corrections.c
-    corrected_later = select(corrections.record_id).where(corrections.made_ns > signed_ns)
+    signed = tables.signed_records.c
+    is_signed = exists().where(signed.record_id == COLUMNS.id, signed.take == stock_take.name)
+    is_corrected_later = (COLUMNS.revision > 0) & (COLUMNS.entered_ns > signed_ns)
     query = select(COLUMNS.location, func.count()).where(
         COLUMNS.stamp_ns.between(stock_take.starts_ns, min(stock_take.ends_ns - 1, signed_ns)),
         COLUMNS.location != "",
         COLUMNS.kind.in_(LOOKS + MOVEMENTS),
-        (COLUMNS.received_ns > signed_ns) | COLUMNS.id.in_(corrected_later),
+        # A rig notes the arrival by its own clock, and before the record is there.
+        (COLUMNS.received_ns > signed_ns) | is_corrected_later | and_(*IS_A_LOOK, ~is_signed),
     )
     by_location = connection.execute(query.group_by(COLUMNS.location))
     return sum(late for place, late in by_location if stock_take.covers(place))

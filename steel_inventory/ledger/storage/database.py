@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
+import pydantic_core
 from platformdirs import user_data_path
 from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -45,7 +46,9 @@ class Ledger:
             self.file.parent.mkdir(parents=True, exist_ok=True)
             self.file.touch(0o600)  # it holds password hashes
         self._engine = (
-            _sqlite(url) if self.file else create_engine(url, connect_args=_POSTGRESQL, pool_pre_ping=True)
+            _sqlite(url)
+            if self.file
+            else create_engine(url, connect_args=_POSTGRESQL, pool_pre_ping=True, json_deserializer=_parsed)
         )
         self._memory = Memory()
         self._upgrade()
@@ -58,9 +61,14 @@ class Ledger:
     def writing(self, alone: bool = True) -> Iterator[Connection]:
         """Writers that read first take turns. Those that only add records need not."""
         with self._transaction(begin="BEGIN IMMEDIATE", is_writing=True) as connection:
-            if alone and not self.file:
-                connection.execute(text(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"))
+            if alone:
+                self.take_turn(connection)
             yield connection
+
+    def take_turn(self, connection: Connection) -> None:
+        """From here to its end, this writer is alone. On SQLite each one is from its start."""
+        if not self.file:
+            connection.execute(text(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"))
 
     @contextmanager
     def entering(self) -> Iterator[Connection]:
@@ -114,6 +122,14 @@ class Ledger:
                 raise InputError(f"{self.name} needs a newer steel_inventory, or is not a ledger") from error
 
 
+def _parsed(stored: str | bytes) -> Any:
+    """pydantic's parser is twice as fast, but refuses the half surrogates that a file's name may hold."""
+    try:
+        return pydantic_core.from_json(stored)
+    except ValueError:
+        return json.loads(stored)
+
+
 def _shows_damage(error: Exception) -> bool:
     # Python's sqlite3 raises its plain base class for a malformed file alone.
     state = getattr(error, "sqlstate", None)
@@ -149,7 +165,9 @@ def _url(place: str | Path) -> URL:
 
 
 def _sqlite(url: URL) -> Engine:
-    engine = create_engine(url, connect_args={"timeout": 30, "isolation_level": None})
+    engine = create_engine(
+        url, connect_args={"timeout": 30, "isolation_level": None}, json_deserializer=_parsed
+    )
 
     @event.listens_for(engine, "connect")
     def make_durable(connection: sqlite3.Connection, _: object) -> None:

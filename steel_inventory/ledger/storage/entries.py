@@ -16,6 +16,7 @@ from steel_inventory.domain.values import MAX_NAME, tidy
 from steel_inventory.ledger.storage import pictures
 from steel_inventory.ledger.storage.among import among
 from steel_inventory.ledger.storage.schema import record_tables as tables
+from steel_inventory.ledger.storage.schema.stock_take_tables import sign_offs
 
 COLUMNS = tables.entries.c
 SHORTEST_ID = 6
@@ -118,6 +119,11 @@ def last_saved_ns(connection: Connection) -> int:
     return max(int(connection.scalar(query) or 0) for query in latest)
 
 
+def any_saved_between(connection: Connection, after_ns: int, until_ns: int) -> bool:
+    between = COLUMNS.status.in_(SAVED_BY_PEOPLE), COLUMNS.entered_ns.between(after_ns + 1, until_ns)
+    return connection.scalar(select(COLUMNS.id).where(*between).limit(1)) is not None
+
+
 def as_recorded(connection: Connection, record_id: str) -> Inspection:
     """What was first said, with its views."""
     query = select(tables.records.c.content).where(tables.records.c.id == record_id)
@@ -146,9 +152,12 @@ def _fetched(connection: Connection, query: Select[Any]) -> list[Entry]:
 
 
 def _entered_ns(connection: Connection, inspection: Inspection) -> int:
-    """Now, but after all of the same moment and all that people saved, even if the clock was set back."""
+    """Now, but after all of the same moment, and all that people saved or signed: the clock may go back."""
     same_moment = select(func.max(COLUMNS.entered_ns)).where(COLUMNS.stamp_ns == inspection.stamp_ns)
-    last_saved = last_saved_ns(connection) if inspection.status in SAVED_BY_PEOPLE else 0
+    last_saved = 0
+    if inspection.status in SAVED_BY_PEOPLE:
+        last_signed_ns = connection.scalar(select(func.max(sign_offs.c.signed_ns))) or 0
+        last_saved = max(last_saved_ns(connection), last_signed_ns)
     return max(time.time_ns(), int(connection.scalar(same_moment) or 0) + 1, last_saved + 1)
 
 

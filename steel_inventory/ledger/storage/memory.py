@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection, or_, select
 
+from steel_inventory.ledger.bulk_work import bulk_work
 from steel_inventory.ledger.storage.schema.record_tables import entries
 from steel_inventory.ledger.storage.versions import Version, touched_between
 
@@ -60,7 +61,8 @@ def constant(connection: Connection, topic: str, key: Hashable, work_out: Callab
         return work_out() if slot.constant is None else slot.constant
     with slot.lock:
         if slot.constant is None:
-            slot.constant = work_out()
+            with bulk_work():
+                slot.constant = work_out()
         value: Value = slot.constant
         return value
 
@@ -84,7 +86,8 @@ def per_location(
     def brought_up_to_date(states: Sequence[_State]) -> Mapping[str, Value]:
         earlier = next((state for state in reversed(states) if version.includes(state.version)), None)
         if earlier is None:
-            return work_out(None)
+            with bulk_work():
+                return work_out(None)
         changed = touched_between(connection, earlier.version, version)
         changed |= _with_records_between(connection, earlier.moments_ns, moments_ns)
         return _updated(earlier.by_location, changed, work_out(changed)) if changed else earlier.by_location

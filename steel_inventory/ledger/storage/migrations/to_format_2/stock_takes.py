@@ -1,11 +1,15 @@
 """Stock-takes get changes and count lists, and signed lines coded reasons. Signed files are not touched."""
 
+import json
 from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
 
 from steel_inventory.domain.format_1 import upgraded_reasons
+from steel_inventory.domain.record_json import from_json
+from steel_inventory.ledger.reconciliation.frozen_lines import as_text
+from steel_inventory.ledger.reconciliation.lines import Line
 from steel_inventory.ledger.storage.migrations.protection import make_append_only, rewriting
 
 _SIGN_OFFS = sa.table("sign_offs", sa.column("take"), sa.column("lines", sa.JSON))
@@ -21,7 +25,7 @@ def upgrade() -> None:
         for name in connection.scalars(sa.select(_SIGN_OFFS.c.take)).all():
             this_one = _SIGN_OFFS.c.take == name
             lines = connection.scalars(sa.select(_SIGN_OFFS.c.lines).where(this_one)).one()
-            upgraded = [_line(line, rigs) for line in lines]
+            upgraded = json.loads(as_text([from_json(Line, _line(line, rigs)) for line in lines]))
             connection.execute(_SIGN_OFFS.update().where(this_one).values(lines=upgraded))
 
 

@@ -1,0 +1,17 @@
+"""Making very many objects without the garbage collector walking through them again and again."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+@contextmanager
+def bulk_work() -> Iterator[None]:
+    """A site's lines hold no cycles, yet looking for some takes a third of the time of working them out."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
