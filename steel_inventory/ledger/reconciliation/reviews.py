@@ -3,8 +3,9 @@
 import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
-from sqlalchemy import Connection, exists, func, select, tuple_
+from sqlalchemy import Connection, Row, Select, func, select
 
 from steel_inventory.domain.inspection import RIG_LOOKS
 from steel_inventory.domain.status import DOUBTS, Status
@@ -14,10 +15,11 @@ from steel_inventory.ledger.reconciliation import passages
 from steel_inventory.ledger.reconciliation.cases import Case, case_of
 from steel_inventory.ledger.reconciliation.comparison import compare
 from steel_inventory.ledger.reconciliation.expected import Expected
-from steel_inventory.ledger.reconciliation.looks import FOR_EVER_NS, at_locations, looks_within
+from steel_inventory.ledger.reconciliation.looks import FOR_EVER_NS, looks_within
 from steel_inventory.ledger.reconciliation.places import locations_with_records
-from steel_inventory.ledger.reconciliation.stock_takes import ABANDONED_AFTER_NS, StockTake, not_cancelled
+from steel_inventory.ledger.reconciliation.stock_takes import StockTake, not_cancelled
 from steel_inventory.ledger.storage import entries, memory
+from steel_inventory.ledger.storage.among import each_of
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
 from steel_inventory.ledger.storage.memory import Only
 from steel_inventory.ledger.storage.schema import record_tables
@@ -32,11 +34,12 @@ def open_cases(connection: Connection, except_at: Collection[str] = ()) -> list[
     expected, catalogue, now = Expected(connection), Catalogue.of(connection), time.time_ns()
     stock_takes = not_cancelled(connection)
     # A stock-take that has ended, unsigned, still needs its own last looks settled.
-    ended = (each for each in stock_takes if _awaits_signing(each, now) and each.ends_ns <= now)
+    ended = (each for each in stock_takes if each.awaits_signing(now) and each.ends_ns <= now)
     periods = [(0, FOR_EVER_NS), *((each.starts_ns, each.ends_ns) for each in ended)]
 
     def cases_at(only: Only) -> dict[str, list[Case]]:
-        candidates = (look for period in periods for look in _candidates(connection, *period, only))
+        places = locations_with_records(connection) if only is None else only
+        candidates = (look for period in periods for look in _candidates(connection, *period, places))
         by_location = defaultdict(list)
         for case in _still_open(connection, candidates, stock_takes, expected, catalogue, now):
             by_location[case.entry.location].append(case)
@@ -46,7 +49,7 @@ def open_cases(connection: Connection, except_at: Collection[str] = ()) -> list[
     if others is not None and len(others) <= _FEW_LOCATIONS:
         by_location: Mapping[str, list[Case]] = cases_at(others) if others else {}
     else:
-        awaiting = [_awaits_signing(each, now) for each in stock_takes]
+        awaiting = [each.awaits_signing(now) for each in stock_takes]
         given = stock_takes, awaiting, periods, expected.basis(), catalogue.imported_ns
         by_location = memory.per_location(connection, "open cases", cases_at, given=given)
     cases = [case for place, each in by_location.items() if place not in except_at for case in each]
@@ -65,10 +68,6 @@ def cases_among(connection: Connection, looks: Iterable[Entry]) -> list[Case]:
     )
 
 
-def _awaits_signing(stock_take: StockTake, now: int) -> bool:
-    return not stock_take.signed_ns and stock_take.ends_ns > now - ABANDONED_AFTER_NS
-
-
 def _has(stock_take: StockTake, look: Entry) -> bool:
     return stock_take.spans(look.stamp_ns) and stock_take.covers(look.location)
 
@@ -77,28 +76,48 @@ def _period_of(look: Entry, stock_takes: Sequence[StockTake], now: int) -> Perio
     """A look is weighed as its stock-take would or, outside any, with the day before it and all since."""
     its_own = [each for each in stock_takes if _has(each, look)]
     for each in its_own:
-        if _awaits_signing(each, now):
+        if each.awaits_signing(now):
             return each.starts_ns, each.ends_ns
     return its_own[0].starts_ns if its_own else (look.stamp_ns // DAY_NS - 1) * DAY_NS, FOR_EVER_NS
 
 
-def _candidates(connection: Connection, starts_ns: int, ends_ns: int, only: Only) -> list[Entry]:
-    """This only spares reading all history: a look with a later count of its whole location is history."""
-    later = record_tables.entries.alias().c
-    is_history = exists().where(
-        later.location == COLUMNS.location,
-        later.stamp_ns > COLUMNS.stamp_ns,
-        later.stamp_ns < ends_ns,
-        later.counts_whole_location,
-    )
-    within = COLUMNS.kind.in_(RIG_LOOKS), COLUMNS.stamp_ns.between(starts_ns, ends_ns - 1), at_locations(only)
-    doubts = entries.find(connection, COLUMNS.status.in_(DOUBTS), *within, ~is_history)
+def _candidates(connection: Connection, starts_ns: int, ends_ns: int, places: Collection[str]) -> list[Entry]:
+    """The looks that may still wait. This spares weighing all history.
 
-    newest = select(COLUMNS.location, func.max(COLUMNS.stamp_ns)).correlate(None)
-    newest = newest.where(*within, COLUMNS.status.in_(_BY_A_RIG_AND_SURE))
-    newest = newest.group_by(COLUMNS.location, COLUMNS.status)
-    latest = entries.find(connection, tuple_(COLUMNS.location, COLUMNS.stamp_ns).in_(newest))
-    return doubts + [look for look in latest if look.status in _BY_A_RIG_AND_SURE]
+    A doubt is history once its whole location has been counted. A sure look is when there is a newer one
+    with its status, or when rigs have since counted every piece there twice.
+    """
+    recent = connection.execute(_since_two_full_counts(starts_ns, ends_ns, places)).all()
+    last_count_ns = {look.location: look.stamp_ns for look in recent if look.counts_whole_location}
+    by_rigs = [look for look in recent if look.kind in RIG_LOOKS]
+    newest_ns = {(look.location, look.status): look.stamp_ns for look in by_rigs}
+
+    def may_wait(look: Row[Any]) -> bool:
+        if look.status in DOUBTS:
+            return bool(look.stamp_ns >= last_count_ns.get(look.location, starts_ns))
+        return look.status in _BY_A_RIG_AND_SURE and look.stamp_ns == newest_ns[look.location, look.status]
+
+    return entries.with_ids(connection, [look.id for look in by_rigs if may_wait(look)])
+
+
+def _since_two_full_counts(starts_ns: int, ends_ns: int, places: Collection[str]) -> Select[Any]:
+    """Oldest first."""
+    place, counted = each_of(places).c.value, record_tables.entries.alias().c
+    last_but_one = (
+        select(counted.stamp_ns)
+        .where(counted.location == place, counted.stamp_ns.between(starts_ns, ends_ns - 1))
+        .where(counted.counts_whole_location, counted.status.in_((Status.COUNTED, Status.EMPTY)))
+        .order_by(counted.stamp_ns.desc())
+        .offset(1)
+        .limit(1)
+    )
+    since_ns = func.coalesce(last_but_one.scalar_subquery(), starts_ns).label("since_ns")
+    spans = select(place, since_ns).cte().prefix_with("MATERIALIZED")
+    within = (COLUMNS.location == spans.c.value) & COLUMNS.stamp_ns.between(spans.c.since_ns, ends_ns - 1)
+    wanted = (
+        COLUMNS[name] for name in ("id", "location", "stamp_ns", "kind", "status", "counts_whole_location")
+    )
+    return select(*wanted).join_from(spans, record_tables.entries, within).order_by(COLUMNS.stamp_ns)
 
 
 def _still_open(

@@ -52,6 +52,9 @@ class StockTake:
     def is_open(self) -> bool:
         return bool(self.name) and not (self.signed_ns or self.cancelled_by)
 
+    def awaits_signing(self, now_ns: int) -> bool:
+        return self.is_open and self.ends_ns > now_ns - ABANDONED_AFTER_NS
+
     def title(self, clock: SiteClock) -> str:
         period = f"{clock.shown(self.starts_ns)} to {clock.shown(self.ends_ns)}"
         return f"{self.name or 'The last 24 hours'}: {period}"
