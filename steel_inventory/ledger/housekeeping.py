@@ -5,8 +5,9 @@ import time
 from contextlib import closing
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.evidence_limit import Overrun
 from steel_inventory.ledger.locations import copy_list
-from steel_inventory.ledger.pruning import prune
+from steel_inventory.ledger.pruning import is_neglected, prune
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.forwarding import forward, waiting
 
@@ -34,10 +35,10 @@ class Housekeeping:
         prunes = time.monotonic() >= self._next_pruning
         try:
             if prunes:
-                self._next_pruning, excess = time.monotonic() + _PRUNE_EVERY_SEC, prune(self._ledger)
-                self._too_much = (
-                    f"pictures that must be kept exceed the limit by {excess / 1e6:.0f} MB" if excess else ""
-                )
+                self._next_pruning = time.monotonic() + _PRUNE_EVERY_SEC
+                prune(self._ledger)
+                with self._ledger.reading() as connection:
+                    self._too_much = overrun.sentence if (overrun := Overrun.of(connection)) else ""
             if self._central and (self._count_waiting() or self._needs_the_list or prunes):
                 self._needs_the_list = True  # until the central ledger has answered
                 with closing(Ledger(self._central, create=False)) as central:
@@ -45,7 +46,7 @@ class Housekeeping:
                     self._needs_the_list = False
                     forward(self._ledger, central, lambda: not stopping.is_set())
                     self._count_waiting()
-                    if prunes:
+                    if prunes and is_neglected(central):
                         prune(central)
             self.problem = self._too_much
         except (OSError, InputError) as error:

@@ -7,6 +7,7 @@ from typing import Any
 from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.classification import EMPTY
 from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.key_views import most_telling_view as most_telling_view
 from steel_inventory.domain.observation import Observation
 from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.domain.record_json import to_json
@@ -58,20 +59,6 @@ def seen_as(observation: Observation) -> str:
         else ""
     )
     return name + size
-
-
-def most_telling_view(inspection: Inspection) -> View | None:
-    """The one to show a person first: what was rejected, else what was counted, else the clearest."""
-
-    def tells(view: View) -> tuple[bool, bool, float]:
-        probabilities = view.classification.probabilities if view.classification else {}
-        evidence = probabilities.get(inspection.item or "", 1 - probabilities.get(EMPTY, 1))
-        return not view.is_accepted, id(view) in counted_in, evidence
-
-    counted_in = {
-        id(inspection.every_view[each.view]) for each in inspection.observations if each.view is not None
-    }
-    return max(inspection.every_view, key=tells, default=None)
 
 
 def marked_picture(view: View, color: Color) -> Color:

@@ -13,6 +13,7 @@ from steel_inventory.domain.classification import BARS
 from steel_inventory.domain.counting_area import Shape
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import LOOKS, RIG_LOOKS, Direction
+from steel_inventory.domain.key_views import most_telling_view
 from steel_inventory.domain.observation import Marker, Observation
 from steel_inventory.domain.record_json import to_json
 from steel_inventory.domain.status import Status
@@ -22,7 +23,7 @@ from steel_inventory.ledger.reconciliation.manual_entries import Correction, sta
 from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.services import books, evidence, records
 from steel_inventory.services.marker_editor import marker_editor
-from steel_inventory.services.reports import contents, most_telling_view
+from steel_inventory.services.reports import contents
 from steel_inventory.web import count_forms, workflow
 from steel_inventory.web.context import actor, ledger, whole_number
 

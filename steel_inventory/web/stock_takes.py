@@ -10,7 +10,7 @@ from flask import Blueprint, flash, redirect, render_template, request, send_fil
 
 from steel_inventory.domain.roles import Role
 from steel_inventory.ledger.reconciliation.lines import Finding, Line
-from steel_inventory.services import count_lists, stock_takes
+from steel_inventory.services import count_lists, evidence_limit, stock_takes
 from steel_inventory.web import count_forms
 from steel_inventory.web.context import Page, actor, ledger, whole_number
 
@@ -35,6 +35,7 @@ def show() -> Any:
         report=report,
         take=report.stock_take,
         others=stock_takes.every(ledger()),
+        overrun=evidence_limit.overrun(ledger()),
         coverage=report.coverage,
         zones=stock_takes.coverage_by_zone(ledger(), lines),
         filters={name: len(each) for name, each in shown.items()} | Counter(a.finding.value for a in lines),

@@ -41,6 +41,11 @@ class Comparison:
     def is_final(self) -> bool:
         return all(line.final for line in self.lines)
 
+    @property
+    def needs_every_view(self) -> bool:
+        """Key pictures are evidence enough only where rigs alone have agreed with the book."""
+        return any(line.needs_attention or line.by_a_person for line in self.lines)
+
     def unsettled(self) -> list[tuple[Entry, list[Reason]]]:
         """The rigs' records that wait for a person, oldest first, each with what its lines add to it."""
         doubts = {doubt.id for doubt in self.open_doubts}

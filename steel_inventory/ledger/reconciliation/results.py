@@ -92,6 +92,11 @@ class Result:
         ]
         return at_locations + [_waiting_line(passage) for passage in self.waiting_passages]
 
+    def looks(self, needing_every_view: bool) -> set[str]:
+        """The records behind the lines: those that someone may have to go through again, or the others."""
+        chosen = (each for each in self.by_location.values() if each.needs_every_view == needing_every_view)
+        return {look.id for comparison in chosen for look in comparison.looks}
+
 
 def lines_of(
     connection: Connection, stock_take: StockTake, only: Collection[str] | None = None

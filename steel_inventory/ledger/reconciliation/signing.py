@@ -48,7 +48,7 @@ def sign(ledger: Ledger, name: str, author: str, fingerprint: str | None = None)
             _refuse_if_changed(
                 fingerprint != fingerprint_of(stock_take, lines, left_out_of(snapshot, stock_take, lines))
             )
-        looks = [look.id for comparison in result.by_location.values() for look in comparison.looks]
+        looks = {needs_every_view: result.looks(needs_every_view) for needs_every_view in (False, True)}
 
     author, files = name_of("author", author), Export(lines, clock)
     about = [stock_take.title(clock), f"Signed by {author} on {clock.shown(signed_ns)}"]
@@ -74,12 +74,13 @@ def _refuse_if_changed(has_changed: bool) -> None:
 
 
 def _store(
-    connection: Connection, stock_take: StockTake, signature: dict[str, object], looks: list[str]
+    connection: Connection, stock_take: StockTake, signature: dict[str, object], looks: dict[bool, set[str]]
 ) -> None:
     as_given = table(tables.sign_offs.name, *map(column, signature))  # the lines are JSON already
     connection.execute(as_given.insert(), signature)
-    rows = select(each_of(looks).c.value, literal(stock_take.name))
-    connection.execute(tables.signed_records.insert().from_select(["record_id", "take"], rows))
+    for needs_every_view, record_ids in looks.items():
+        rows = select(each_of(record_ids).c.value, literal(stock_take.name), literal(needs_every_view))
+        connection.execute(tables.signed_records.insert().from_select(tables.signed_records.c.keys(), rows))
 
 
 def export(connection: Connection, stock_take: StockTake, ending: str) -> bytes:

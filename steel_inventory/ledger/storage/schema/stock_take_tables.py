@@ -1,6 +1,6 @@
 """Stock-takes, their changes and count lists, and what their signatures froze."""
 
-from sqlalchemy import JSON, BigInteger, Boolean, Integer, LargeBinary, Table, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Integer, LargeBinary, Table, Text, true
 
 from steel_inventory.ledger.storage.schema.base import key, metadata, required
 
@@ -41,4 +41,10 @@ sign_offs = Table(
     *required(JSON, "lines"),
     *required(LargeBinary, "csv", "xlsx"),
 )
-signed_records = Table("signed_records", metadata, key("record_id", "records.id"), key("take", "takes.name"))
+signed_records = Table(
+    "signed_records",
+    metadata,
+    key("record_id", "records.id"),
+    key("take", "takes.name"),
+    Column("needs_every_view", Boolean, nullable=False, server_default=true()),
+)

@@ -18,6 +18,9 @@ _ENTRIES = sa.table("entries", sa.column("id"), sa.column("rig"), sa.column("kin
 
 def upgrade() -> None:
     _create_tables()
+    op.add_column(
+        "signed_records", sa.Column("needs_every_view", sa.Boolean, nullable=False, server_default=sa.true())
+    )
     connection = op.get_bind()
     swept = _ENTRIES.c.kind.in_(("sweep", "manual"))
     rigs = set(connection.scalars(sa.select(_ENTRIES.c.rig).where(swept).distinct()))
