@@ -23,6 +23,8 @@ COMMANDS = {
     "users": "Manage the page's accounts.",
     "tokens": "Manage the tokens with which programs use the API.",
     "ledger": "Back up, restore and forward a ledger.",
+    "rigs": "Show each rig's health, last contact and models.",
+    "models": "Try models, release them to the rigs, and take them back.",
     "doctor": "Check a rig's file, models, cameras and light. Stop its nodes first.",
     "calibrate": "Find the cameras' mounts from a sweep over a printed board.",
     "teach": "Add an item from one sweep, or from a few captures.",

@@ -18,6 +18,7 @@ _SILENT_AFTER_SEC = 5.0  # a device reports once a second
 class Readiness:
     def __init__(self, node: InventoryNode, devices: list[Caller], models: list[Caller]) -> None:
         self._node, self._logged = node, ""
+        self.lacking = {"rig": "it is starting"}  # the parts that cannot work, and why
         self._obstacles: dict[str, Callable[[], str]] = {}
         self._reports: dict[str, tuple[float, Any]] = {}
         for caller in devices:
@@ -32,7 +33,8 @@ class Readiness:
         self._obstacles[part] = obstacle
 
     def _health(self) -> Health:
-        lacking: dict[str, object] = {part: why for part, ask in self._obstacles.items() if (why := ask())}
+        self.lacking = {part: why for part, ask in list(self._obstacles.items()) if (why := ask())}
+        lacking: dict[str, object] = dict(self.lacking)
         health = (
             Health("warning", f"waiting for {', '.join(lacking)}", lacking, starting=True)
             if lacking

@@ -1,5 +1,7 @@
 """What the sweep, the gateway and the hand-placed frame share: a station made of other nodes."""
 
+from collections.abc import Callable
+
 from steel_inventory.devices.health import Health
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import InputError
@@ -22,6 +24,8 @@ from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.setup.description import LOCATION_FRAME, RigDescription
 from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, Rig
 from steel_inventory.rigs.station import Station
+from steel_inventory.services.fleet.link import FleetLink
+from steel_inventory.services.fleet.pauses import StoreWithPauses
 from steel_inventory.services.labels import location_labels
 from steel_inventory.services.ledger_store import LedgerStore
 from steel_inventory.services.reports import describe
@@ -29,6 +33,7 @@ from steel_inventory.srv import Simulate
 
 _START_SEC = 60.0
 _TRANSPORT_SEC = 3.0
+_LAST_REPORT_SEC = 1.0
 
 
 class RigNode(InventoryNode):
@@ -45,11 +50,12 @@ class RigNode(InventoryNode):
         classifier, counter = ClassifierClient(self), CounterClient(self)
         description = RigDescription(rig, self.get_namespace())
         self._outputs = Outputs(self, self.cameras, description.frame(LOCATION_FRAME))
-        file = rig.ledger_file(sim_time=self.get_parameter("use_sim_time").value)
-        store = LedgerStore(file, rig.name, file.name == PRACTICE_LEDGER, rig.central_ledger)
-        self.ledger = store.ledger
+        sim_time = self.get_parameter("use_sim_time").value
+        file = rig.ledger_file(sim_time)
+        in_ledger = LedgerStore(file, rig.name, file.name == PRACTICE_LEDGER, rig.central_ledger)
+        self.ledger, store = in_ledger.ledger, StoreWithPauses(in_ledger, always_open=int(kind == "gateway"))
         rig.own_folder.mkdir(parents=True, exist_ok=True)
-        self._housekeeping = Housekeeping(store.ledger, rig.central_ledger)
+        self._housekeeping = Housekeeping(self.ledger, rig.central_ledger)
         self._housekeeping.start(self.stopping)
         publish_diagnostics(self, str(file), self._ledger_health)
         areas: dict[str, CountingArea] = {}
@@ -71,7 +77,7 @@ class RigNode(InventoryNode):
             camera_step=rig.camera_step,
             location_size_m=rig.location.size_m if rig.location else (),
             camera_pose=rig.camera_pose,
-            location_labels=lambda: location_labels(store.ledger),
+            location_labels=lambda: location_labels(self.ledger),
             label_place=rig.label,
             is_live=file.name != PRACTICE_LEDGER,
             on_view=self._outputs.publish_if_accepted,
@@ -82,6 +88,11 @@ class RigNode(InventoryNode):
         if rig.is_simulated:  # it first teaches the rig its items
             self._models.append(Caller(self, Simulate, "simulator/set", timeout_sec))
         self.readiness = Readiness(self, self._devices, self._models)
+        self._link = FleetLink(
+            rig, sim_time, self.ledger, store, self._housekeeping, lambda: self.readiness.lacking
+        )
+        self._count = self._start_metrics()
+        self._reporting = self._link.start(self.stopping)
         publish_description(self, description)
         try:
             for inspection in store.close_interrupted():
@@ -98,11 +109,22 @@ class RigNode(InventoryNode):
 
     def make_safe(self) -> None:
         self._outputs.flush()
+        self._reporting.join(_LAST_REPORT_SEC)
+
+    def _start_metrics(self) -> Callable[[Inspection], None]:
+        if self.rig.metrics is None:
+            return lambda inspection: None
+        from steel_inventory.services.fleet.rig_metrics import RigMetrics
+
+        metrics = RigMetrics(self._link)
+        metrics.serve(str(self.rig.metrics.host), self.rig.metrics.port)
+        return metrics.count
 
     def _ledger_health(self) -> Health:
-        problem, waiting = self._housekeeping.problem, self._housekeeping.waiting
+        problem, waiting = self._housekeeping.problem or self._link.problem, self._housekeeping.waiting
         return Health("warning" if problem else "ok", problem or "recording", {"records_to_forward": waiting})
 
     def _announce(self, inspection: Inspection) -> None:
         self._outputs.publish(inspection)
+        self._count(inspection)
         self.get_logger().info(describe(inspection))

@@ -42,12 +42,6 @@ def peers(tmp_path):
     return [Peer(tmp_path / name) for name in ("one", "two", "three")]
 
 
-@pytest.fixture
-def central(tmp_path):
-    with closing(Ledger(tmp_path / "central.db")) as ledger:
-        yield ledger
-
-
 def test_lessons_and_their_taking_back_reach_every_rig_however_late(ledger, peers):
     one, two, offline = peers
     one.teach("later", added_ns=2)

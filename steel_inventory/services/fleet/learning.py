@@ -26,7 +26,14 @@ class RigLearning:
         self._exchange = (
             LessonExchange(classifier.site, rig, practice, with_confirmed=learns) if shares else None
         )
+        self._classifier = classifier
         self._learner = Learner(classifier) if learns and has_sweeps else None
+
+    def use(self, classifier: Classifier) -> None:
+        """After a change of model, on the same site."""
+        if self._learner and classifier is not self._classifier:
+            self._learner = Learner(classifier)
+        self._classifier = classifier
 
     def catch_up(self, ledger: Ledger, go_on: Callable[[], bool] = lambda: True) -> list[Reference]:
         """Returns what this rig learnt itself. What another has learnt already is only fetched."""
