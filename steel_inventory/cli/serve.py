@@ -15,6 +15,7 @@ from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.runtime import RuntimeSettings
 from steel_inventory.services import accounts
+from steel_inventory.services.fleet.served_counter import ServedCounter
 from steel_inventory.web.app import MAX_UPLOAD_BYTES, create_app
 
 
@@ -38,8 +39,10 @@ def serve(
     except ValueError as error:
         raise InputError(f"--host: {error}") from error
     ledger = Ledger(place)
-    counter = BarCounter.load(model_folder(model), RuntimeSettings(threads=min(4, os.cpu_count() or 1)))
-    app = create_app(ledger, counter, over_tls=bool(tls_proxy))
+    threads = min(4, os.cpu_count() or 1)
+    counter = BarCounter.load(model_folder(model), RuntimeSettings(threads=threads))
+    released = None if model else ServedCounter(ledger, counter, threads)
+    app = create_app(ledger, counter, over_tls=bool(tls_proxy), released=released)
     # Up to this size the page explains its own limit. Beyond it, the server refuses to read the request.
     options: dict[str, Any] = {"max_request_body_size": 3 * MAX_UPLOAD_BYTES, "threads": 8}
     if tls_proxy:

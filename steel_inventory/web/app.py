@@ -16,6 +16,9 @@ from steel_inventory.ledger.importing.mapping import without_options
 from steel_inventory.ledger.reconciliation.manual_entries import AlreadySettled
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.perception.bars.counter import BarCounter
+from steel_inventory.services.fleet.background_trials import BackgroundTrials
+from steel_inventory.services.fleet.served_counter import ServedCounter
+from steel_inventory.services.fleet.server_metrics import ServerMetrics
 from steel_inventory.services.reports import contents, seen_as
 from steel_inventory.services.upkeep import is_for_practice
 from steel_inventory.web import (
@@ -23,17 +26,21 @@ from steel_inventory.web import (
     accounts,
     books,
     count_lists,
+    fleet,
     labels,
     lines,
     locations,
+    models,
     photos,
     postings,
     records,
     reviews,
+    shared_references,
     site_time,
     stock,
     stock_takes,
 )
+from steel_inventory.web.request_metrics import count_requests
 
 MAX_UPLOAD_BYTES = 40_000_000
 _HEADERS = {
@@ -45,11 +52,16 @@ _HEADERS = {
 _STATUSES = {NotAllowed: 403, NotFound: 404, AlreadySettled: 409, LedgerError: 503}
 
 
-def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> Flask:
+def create_app(
+    ledger: Ledger, counter: BarCounter, over_tls: bool = False, released: ServedCounter | None = None
+) -> Flask:
+    """With `released`, photos are counted by the counter that is released, if one is."""
     app = Flask(__name__)
     app.config.update(
         LEDGER=ledger,
         COUNTER=counter,
+        RELEASED_COUNTER=released,
+        TRIALS=BackgroundTrials(ledger),
         IS_PRACTICE=is_for_practice(ledger),
         SECRET_KEY=cookie_secret(ledger),
         MAX_CONTENT_LENGTH=MAX_UPLOAD_BYTES,
@@ -65,13 +77,16 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
         accounts,
         books,
         count_lists,
+        fleet,
         labels,
         lines,
         locations,
+        models,
         photos,
         postings,
         records,
         reviews,
+        shared_references,
         site_time,
         stock,
         stock_takes,
@@ -86,11 +101,14 @@ def create_app(ledger: Ledger, counter: BarCounter, over_tls: bool = False) -> F
     )
     app.jinja_env.globals.update(this_page=_this_page)
     app.before_request(_refuse_nul)
+    app.before_request(_follow_releases)
     app.after_request(_finished)
     for kind in (HTTPException, InputError, LedgerError):
         app.register_error_handler(kind, _explain)
     api = create_api(ledger, MAX_UPLOAD_BYTES)
     api.after_request(_with_safe_headers)
+    count_requests(app, metrics := ServerMetrics(ledger))
+    count_requests(api, metrics, prefix="api/")
     app.wsgi_app = DispatcherMiddleware(app.wsgi_app, {API_PREFIX: api})  # type: ignore[method-assign]
     return app
 
@@ -106,6 +124,11 @@ def _refuse_nul() -> None:
     """PostgreSQL cannot even search for it."""
     if any("\0" in text for text in (request.path, *request.values.values())):
         abort(400)
+
+
+def _follow_releases() -> None:
+    if request.blueprint == "photos" and (released := current_app.config["RELEASED_COUNTER"]):
+        current_app.config["COUNTER"] = released.get()
 
 
 def _finished(response: Response) -> Response:
