@@ -1,6 +1,7 @@
 """Workbooks as exporters write them."""
 
 import io
+import zipfile
 
 from openpyxl import Workbook
 
@@ -21,3 +22,13 @@ def workbook(*sheets, hidden=(), **named):
                     cell.value = value
     book.save(file := io.BytesIO())
     return file.getvalue()
+
+
+def with_formula_results(content, result):
+    """As a program that stores results would have written it."""
+    saved = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(saved, "w") as target:
+        for name in source.namelist():
+            part = source.read(name).replace(b"<v />", b"<v/>").replace(b"<v></v>", b"<v/>")
+            target.writestr(name, part.replace(b"<v/>", f"<v>{result}</v>".encode()))
+    return saved.getvalue()

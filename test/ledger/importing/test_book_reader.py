@@ -1,51 +1,14 @@
-import datetime
-import io
+"""A book gives the same stock however it was written."""
+
 import json
-import zipfile
 
 import pytest
 
 from steel_inventory.domain.errors import InputError
-from steel_inventory.ledger.catalogue import Article
-from steel_inventory.ledger.importing.book_reader import read_book
 from steel_inventory.ledger.importing.catalogue_reader import read_catalogue
-from steel_inventory.ledger.importing.mapping import answers_from
-from support.workbooks import workbook
+from support.book_files import FORMULA, HEADER, PLAIN, STOCK, read, stock
+from support.workbooks import with_formula_results, workbook
 
-ARTICLES = {
-    "R10": Article("R10", "bars", length_m=12, kg_per_piece=7.4),
-    "R16": Article("R16", "bars", length_m=6, kg_per_piece=9.5),
-    "007": Article("007", "insulator", kg_per_piece=2, pieces_per_box=8),
-    "TOTAL 5W": Article("TOTAL 5W", ""),
-    "BAND": Article("BAND", "brace_band"),
-}
-STOCK = [("K-1", "R10", 1250), ("K-2", "007", 16)]
-HEADER = ["location", "item", "quantity"]
-
-
-def read(content, *answers, kept=(), articles=ARTICLES):
-    content = content.encode() if isinstance(content, str) else content
-    return read_book(content, articles, answers_from(answers), kept)
-
-
-def stock(content, *answers, **more):
-    reading = read(content, *answers, **more)
-    reading.remarks.refuse_if_stopped()
-    return [(line.location, line.code, line.quantity) for line in reading.lines]
-
-
-def with_formula_results(content, result):
-    """As a program that stores results would have written it."""
-    saved = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(saved, "w") as target:
-        for name in source.namelist():
-            part = source.read(name).replace(b"<v />", b"<v/>").replace(b"<v></v>", b"<v/>")
-            target.writestr(name, part.replace(b"<v/>", f"<v>{result}</v>".encode()))
-    return saved.getvalue()
-
-
-PLAIN = "location,item,quantity\nK-1,R10,1250\nK-2,007,16\n"
-FORMULA = workbook([HEADER, ["K-1", "R10", 1250], ["K-2", "007", "=2*8"]])
 CLEAR = {
     "a BOM and CRLF": PLAIN.replace("\n", "\r\n").encode("utf-8-sig"),
     "Excel's Unicode text": PLAIN.replace(",", "\t").encode("utf-16"),
@@ -104,144 +67,6 @@ def test_a_book_gives_the_same_stock_however_it_was_written(form):
 
 
 # The file, the key that it is asked about, and the answers that settle it.
-AMBIGUOUS = {
-    "1.250": ("location;item;quantity\nK-1;R10;1.250\nK-2;007;16", "decimal", ["decimal=,"]),
-    "two quantities": (
-        "location,item,qty,stock\nK-1,R10,1,1250\nK-2,007,1,16",
-        "quantity",
-        ["quantity=stock"],
-    ),
-    "unknown headers": (
-        "Raport\nMiejsce;Indeks;Ilość;J.m.\nK-1;R10;1250;szt\nK-2;007;2;opak",
-        "item",
-        ["location=Miejsce", "item=Indeks", "quantity=ilość", "unit:opak=boxes"],
-    ),
-    "a store beside an unknown bin": (
-        "Storage location,Spot,Material,Quantity\n1,K-1,R10,1250\n1,K-2,007,16",
-        "location",
-        ["location=Spot"],
-    ),
-    "a warehouse called location": (
-        "Location,Shelf no,SKU,Qty\nMain,K-1,R10,1250\nMain,K-2,007,16",
-        "location",
-        ["location=Shelf no"],
-    ),
-    "an order's unit": (
-        "bin,item,qty,Order unit\nK-1,R10,9250,KG\nK-2,007,16,ST",
-        "unit",
-        ["unit=Order unit"],
-    ),
-    "a unit before a weight": (
-        "bin,item,qty,unit,weight\nK-1,R10,1250,kg,9250\nK-2,007,16,kg,32",
-        "unit",
-        ["unit=none"],
-    ),
-    "an item's total": (f"{PLAIN}All,R10,1250", "row:All R10", ["row:All R10=skip"]),
-    "tonnes or metres": ("bin,item,qty,uom\nK-1,R10,9.25,MT\nK-2,007,16,EA", "unit:MT", ["unit:mt=tonnes"]),
-    "a unit of the site's": (
-        "bin,item,qty,uom\nK-1,R10,25,BDL\nK-2,007,16,EA",
-        "unit:BDL",
-        ["unit:BDL=50 pieces"],
-    ),
-    "goods that are not counted": (
-        "bin,item,qty,uom\nK-1,R10,1250,EA\nK-2,007,16,EA\nT-1,OIL,20.5,L",
-        "unit:L",
-        ["unit:L=skip"],
-    ),
-    "an unknown unit in the header": (
-        "bin,item,Qty (pairs)\nK-1,R10,625\nK-2,007,8",
-        "unit:pairs",
-        ["unit:pairs=2 pcs"],
-    ),
-    "a unit after a weight": (
-        "bin,item,qty,Net weight,Unit\nK-1,R10,1250,9250,KG\nK-2,007,16,32,KG",
-        "unit",
-        ["unit=none"],
-    ),
-    "a unit after an unknown number": (
-        "bin,item,qty,Waga,Xy\nK-1,R10,1250,9250,KG\nK-2,007,16,32,KG",
-        "unit",
-        ["unit=pieces"],
-    ),
-    "unknown words beside the quantity": (
-        "bin,item,qty,Yks\nK-1,R10,1250,kpl\nK-2,007,2,ltk",
-        "unit",
-        ["unit=Yks", "unit:kpl=pieces", "unit:ltk=boxes"],
-    ),
-    "a unit in the title": (
-        "All quantities in kg\nbin,item,qty\nK-1,R10,9250\nK-2,007,32",
-        "unit",
-        ["unit=kg"],
-    ),
-    "a weight and no quantity": (
-        "bin,item,Weight (t)\nK-1,R10,9.25\nK-2,007,0.032",
-        "quantity",
-        ["quantity=Weight (t)"],
-    ),
-    "a total in unknown words": (
-        f"{PLAIN}Yhteensä,kaikki,1266",
-        "row:Yhteensä kaikki",
-        ["row:Yhteensä kaikki=skip"],
-    ),
-    "a subtotal in unknown words": (
-        f"{PLAIN}K-2 yhteensä,007,16",
-        "row:K-2 yhteensä 007",
-        ["row:K-2 yhteensä 007=skip"],
-    ),
-    "a foot": (f"{PLAIN}Printed by clerk", "row:Printed by clerk", ["row:Printed by clerk=skip"]),
-    "a sheet with other headers": (
-        workbook(A=[HEADER, ["K-1", "R10", 1250]], B=[["Hylly", "Nimike", "Määrä"], ["K-2", "007", 16]]),
-        "sheet:B",
-        ["B!location=Hylly", "item=Nimike", "quantity=Määrä"],
-    ),
-    "a sheet without headers": (
-        workbook(A=[HEADER, *STOCK], B=[["K-3", "R10", 5]]),
-        "sheet:B",
-        ["sheet:B=skip"],
-    ),
-    "a month on each sheet": (
-        workbook(April=[HEADER, ["K-1", "R16", 9]], May=[HEADER, *STOCK]),
-        "sheet:April",
-        ["sheet:April=skip"],
-    ),
-}
-
-
-@pytest.mark.parametrize("form", AMBIGUOUS)
-def test_what_is_ambiguous_is_asked_once_and_the_answer_is_kept(form):
-    content, key, answers = AMBIGUOUS[form]
-    assert key in [question.key for question in read(content).remarks.questions]
-    assert stock(content, *answers) == STOCK
-    assert stock(content, kept=[read(content, *answers).mapping]) == STOCK
-
-
-def test_a_kept_mapping_holds_for_its_layout_alone_and_can_be_taken_back():
-    kept = [read("bin,item,qty\nK-1,R10,74", "unit=kg").mapping]
-    assert stock("qty;bin;item\n740;K-1;R10", kept=kept) == [("K-1", "R10", 100)]
-    assert stock("bin,item,qty\nK-1,R10,740", "unit=auto", kept=kept) == [("K-1", "R10", 740)]
-    assert stock(PLAIN, kept=kept) == STOCK
-
-
-def test_the_numbers_in_a_file_overrule_a_kept_decimal_mark():
-    kept = [read("bin;item;qty\nK-1;R10;1.000", "decimal=,").mapping]
-    assert stock("bin;item;qty\nK-1;R10;1,250\nK-2;007;16.0", kept=kept) == STOCK
-
-
-def test_one_bin_name_in_two_stores_is_not_taken_for_one_place():
-    content = "LGORT;LGPLA;MATNR;LABST\n01;K-1;R10;5\n02;K-1;R16;6"
-    assert [question.key for question in read(content).remarks.questions] == ["store"]
-    assert stock(content, "store=LGORT") == [("01/K-1", "R10", 5), ("02/K-1", "R16", 6)]
-    assert stock(content, "store=none") == [("K-1", "R10", 5), ("K-1", "R16", 6)]
-
-
-def test_a_name_that_only_sounds_like_a_total_is_never_dropped():
-    assert stock("bin,item,qty\nK-1,R10,4\nK-2,TOTAL 5W,4") == [("K-1", "R10", 4), ("K-2", "TOTAL 5W", 4)]
-    content = "bin,item,qty\nK-1,R10,4\nTotal Garage,R10,9"
-    with pytest.raises(InputError, match="row 3: 'Total Garage R10' may be a total"):
-        stock(content)
-    assert stock(content, "row:Total Garage R10=read")[1] == ("Total Garage", "R10", 9)
-
-
 def test_what_was_skipped_is_listed_and_a_total_that_disagrees_is_noted():
     content = workbook(Stock=[HEADER, *STOCK, ["Total", None, 2000]], Old=[HEADER, *STOCK], hidden=["Old"])
     remarks = read(content).remarks
@@ -280,66 +105,6 @@ def test_other_text_is_never_stored_garbled(name, encoding):
         stock(content)
     kept = [read(content, f"encoding={encoding}").mapping]
     assert stock(content, kept=kept) == stock(content.decode(encoding), kept=kept) == [(name, "R10", 1)]
-
-
-@pytest.mark.parametrize(
-    ("row", "message"),
-    [
-        ("B;R10;2,5", "not a whole number"),
-        ("B;R10;", "quantity is missing"),
-        ('B;R10;3;"\nC;R10;3;"', "stray quotation mark"),
-        ("B;R10;many", "not a number"),
-        ("B;R10;9e15", "at most"),
-        (";R10;7", "location is missing"),
-        ("B;;3", "item is missing"),
-        ("A;R10;3", "also in row 2"),
-        ("B;1,23457E+11;3", "mangled"),
-        ("B;BAND;3;m", "no length_m"),
-        ("B;BAND;3;kg", "no weight"),
-        ("B;R10;3;box", "no pieces_per_box"),
-        ("B;007;0,5;kg", "less than half a piece"),
-        ("B;007;4 kg;pcs", "in pcs and in kg"),
-        ("B;R10;3;pcs;5", "more cells"),
-    ],
-)
-def test_a_bad_row_is_named(row, message):
-    with pytest.raises(InputError, match=f"row 3: .*{message}"):
-        stock(f"location;item;quantity;unit\nA;R10;7;\n{row}")
-
-
-REFUSED = {
-    "no header row": "",
-    "no rows": "location,item,quantity",
-    "could each be the item": "location,item code,item,qty\nA,B,C,1",
-    "'Item' and 'Produto' could": "Item;Produto;Local;Saldo\n1;X;A;5\n2;Y;B;6",
-    "row 3: R16 has no unit": "bin,item,qty,unit\nA,R10,74,kg\nB,R16,95,",
-    "row 2: .*above the header": "Hylly,Nimike,Määrä\nK-9,R10,5\n" + PLAIN,
-    "not an .xlsx": b"PK\x03\x04cut",
-    "row 2: .*mangled": workbook([HEADER, [datetime.date(2027, 1, 2), "B", 1]]),
-    "row 3: the quantity is a formula that was never calculated": FORMULA,
-    "formula that was never": with_formula_results(FORMULA, 0),
-    "larger than 20 MB": b" " * 20_000_001,
-}
-
-
-@pytest.mark.parametrize("message", REFUSED)
-def test_a_file_that_cannot_be_read_is_refused(message):
-    with pytest.raises(InputError, match=message):
-        stock(REFUSED[message])
-
-
-@pytest.mark.parametrize(
-    ("answer", "message"),
-    [
-        ("quantity=Menge", "no column 'Menge'"),
-        ("amount=quantity", "has no 'amount'"),
-        ("encoding=klingon", "not an encoding"),
-        ("quantity", "is not like"),
-    ],
-)
-def test_a_wrong_answer_is_refused(answer, message):
-    with pytest.raises(InputError, match=message):
-        stock(PLAIN, answer)
 
 
 def test_exports_of_real_systems_give_their_stock_or_name_the_cause(data):
