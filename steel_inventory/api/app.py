@@ -9,7 +9,7 @@ from flask_openapi3.openapi import OpenAPI
 from pydantic import ValidationError
 from werkzeug.exceptions import HTTPException
 
-from steel_inventory.api import books, lists, movements, reviews, stock_takes
+from steel_inventory.api import books, cycle_counts, fleet, lists, movements, reviews, stock_takes, work
 from steel_inventory.api.context import Problem, ledger
 from steel_inventory.domain.errors import InputError, NotFound
 from steel_inventory.domain.roles import NotAllowed
@@ -18,9 +18,17 @@ from steel_inventory.ledger.reconciliation.concurrent_edits import AlreadySettle
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.services import accounts
 from steel_inventory.services.repeated_writes import KeyReused
+from steel_inventory.services.work import LeaseLost, ReportedOtherwise
 
 API_PREFIX = "/api/v1"
-_STATUSES = {NotAllowed: 403, NotFound: 404, AlreadySettled: 409, KeyReused: 409}
+_STATUSES = {
+    NotAllowed: 403,
+    NotFound: 404,
+    AlreadySettled: 409,
+    KeyReused: 409,
+    LeaseLost: 409,
+    ReportedOtherwise: 409,
+}
 _FAULTS_SHOWN = 10
 
 
@@ -38,7 +46,7 @@ def create_api(site: Ledger, max_bytes: int) -> OpenAPI:
     )
     api.config.update(LEDGER=site, MAX_CONTENT_LENGTH=max_bytes)
     api.json.sort_keys = False  # type: ignore[attr-defined]
-    for part in (books, lists, movements, stock_takes, reviews):
+    for part in (books, lists, movements, stock_takes, reviews, work, cycle_counts, fleet):
         api.register_api(part.routes)
     api.add_url_rule("/openapi.json", "description", lambda: _description(api))
     api.add_url_rule("/", "index", lambda: {"description": f"{API_PREFIX}/openapi.json"})

@@ -2,8 +2,8 @@
 
 from cyclopts import App
 
-from steel_inventory.cli import stock_books, stock_postings, stock_records, stock_takes
+from steel_inventory.cli import stock_books, stock_postings, stock_records, stock_takes, work
 
 stock = App(name="stock")
-for part in (stock_books, stock_records, stock_takes, stock_postings):
+for part in (stock_books, stock_records, stock_takes, stock_postings, work):
     stock.command(part.commands, name="*")

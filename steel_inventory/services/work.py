@@ -18,6 +18,7 @@ from steel_inventory.ledger.work.handing_out import LeaseLost, ReportedOtherwise
 from steel_inventory.ledger.work.settings import WorkSettings
 from steel_inventory.ledger.work.turns import Turn, turn_at
 from steel_inventory.ledger.work.work_list import TO_VISIT, UNDER_WAY, Place, WorkList
+from steel_inventory.services import cycle_counts
 
 __all__ = ["LeaseLost", "Place", "ReportedOtherwise", "WorkSettings"]
 
@@ -42,6 +43,11 @@ class Progress:
         return self.locations - sum(self.by_state[state] for state in (*TO_VISIT, *UNDER_WAY))
 
 
+def require_driver(actor: Actor) -> None:
+    """Of a program that comes through the API. A rig has the database's own password."""
+    actor.require(Role.COUNTER, "take and report visits")
+
+
 def take_next(
     ledger: Ledger, rig: str, take: str | None = None, at: Point | None = None, drives_by_name: bool = False
 ) -> Offer:
@@ -49,6 +55,8 @@ def take_next(
     if at and not all(map(math.isfinite, at)):
         raise InputError(f"a rig cannot stand at {at[0]}, {at[1]}")
     request = Request(name_of("rig's name", rig), at, drives_by_name)
+    if not take:
+        cycle_counts.start_if_due(ledger)
     while True:
         with turn_at(ledger) as turn:
             offer = handing_out.offer(turn, handing_out.open_stock_takes(turn, take), request)

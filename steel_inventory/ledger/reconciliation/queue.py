@@ -1,7 +1,7 @@
 """One queue of everything that keeps a line from being final."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection
 
@@ -18,6 +18,7 @@ from steel_inventory.ledger.reconciliation.lines import Finding, Line
 from steel_inventory.ledger.reconciliation.places import name_order, zone_of
 from steel_inventory.ledger.reconciliation.results import Result
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
+from steel_inventory.ledger.work.hand_over import HandOver
 
 
 class Need(Word):
@@ -43,6 +44,8 @@ class Task:
     lines: Sequence[Line] = ()  # those that are not final
     count_list: CountList | None = None
     is_outside: bool = False  # of the stock-take, none of whose lines it keeps open
+    is_left_to_rigs: bool = False  # for now: one is there, or will look again
+    why_not_by_rigs: Reason | None = None
 
     @property
     def key(self) -> str:
@@ -52,7 +55,8 @@ class Task:
     def reasons(self) -> tuple[Reason, ...]:
         its_own = self.case.entry.id if self.case else None
         of_other_lines = [reason for line in self.lines if line.record != its_own for reason in line.reasons]
-        return distinct([*(self.case.reasons if self.case else ()), *of_other_lines])
+        of_the_visits = filter(None, [self.why_not_by_rigs])
+        return distinct([*(self.case.reasons if self.case else ()), *of_other_lines, *of_the_visits])
 
     @property
     def agrees_with_the_book(self) -> bool:
@@ -85,7 +89,8 @@ class Filter:
 
     def shows(self, task: Task) -> bool:
         return (
-            self.zone in (None, task.zone)
+            not task.is_left_to_rigs
+            and self.zone in (None, task.zone)
             and self.need in (None, task.need)
             and task.at_stake >= self.at_least
             and (task.agrees_with_the_book or not self.only_agreeing)
@@ -103,7 +108,8 @@ def tasks_of(connection: Connection, stock_take: StockTake) -> list[Task]:
         return Task(location, zone, need, at_stake, case, lines, handed_to.get(location), is_outside)
 
     if result:
-        tasks += [task(*each) for each in _keeping_lines_open(result)]
+        hand_over = HandOver(connection, result, listed)
+        tasks += [_with_rigs_part(task(*each), hand_over) for each in _keeping_lines_open(result)]
     keys = {each.key for each in tasks}
     for case in reviews.open_cases(connection, except_at=result.by_location if result else ()):
         if (key := case.entry.location or case.entry.id) not in keys:
@@ -117,6 +123,15 @@ def task_after(tasks: Sequence[Task], position: Position | None) -> Task | None:
     free = [task for task in tasks if task.count_list is None]
     onward = [task for task in free if position and task.position.order > position.order]
     return next(iter(onward or free), None)
+
+
+def _with_rigs_part(task: Task, hand_over: HandOver) -> Task:
+    if not hand_over.knows(task.location):
+        return task
+    is_left_to_rigs = task.count_list is None and hand_over.is_left_to_rigs(task.location)
+    return replace(
+        task, is_left_to_rigs=is_left_to_rigs, why_not_by_rigs=hand_over.why_to_people(task.location)
+    )
 
 
 def _keeping_lines_open(result: Result) -> Iterator[tuple[str, Case | None, list[Line]]]:

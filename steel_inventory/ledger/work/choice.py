@@ -37,7 +37,7 @@ class Choice:
         """Another rig makes a better second witness, but is waited for only so long."""
         turn, rig = self._turn, self._request.rig
         is_due = self._is_to_visit & (COLUMNS.due_ns <= turn.now_ns) & COLUMNS.location.not_in(self._held)
-        is_due &= COLUMNS.review_ns.is_(None)
+        is_due &= COLUMNS.review_ns.is_(None) | (COLUMNS.review_ns > turn.now_ns)
         is_for_others = COLUMNS.rig == rig
         if first_choice := self._next_of(is_due & ~is_for_others & ~COLUMNS.is_last_resort):
             return first_choice

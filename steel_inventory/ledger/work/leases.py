@@ -11,7 +11,7 @@ from steel_inventory.domain.record_json import from_json, to_json
 from steel_inventory.domain.visits import Visit, VisitOutcome
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.among import among
-from steel_inventory.ledger.storage.schema.work_tables import changed_locations, rigs_at_work, visits
+from steel_inventory.ledger.storage.schema.work_tables import rigs_at_work, visits, work_places
 from steel_inventory.ledger.work.settings import in_ns
 from steel_inventory.ledger.work.turns import Turn
 
@@ -41,7 +41,7 @@ def grant(turn: Turn, visit: Visit) -> None:
     row = {name: getattr(visit, name) for name in ("id", "take", "location", "rig")}
     row |= {"taken_ns": taken_ns, "ends_ns": turn.now_ns + in_ns(visit.lease_s), "content": to_json(visit)}
     turn.connection.execute(visits.insert().values(**row, record_id="", note=""))
-    _note_change(turn.connection, visit.location)
+    _ask_for_review(turn.connection, visit)
 
 
 def extend(turn: Turn, lease: Lease) -> Visit:
@@ -49,14 +49,14 @@ def extend(turn: Turn, lease: Lease) -> Visit:
     ends_ns = turn.now_ns + in_ns(visit.lease_s)
     turn.connection.execute(visits.update().where(COLUMNS.id == lease.id).values(ends_ns=ends_ns))
     if not lease.is_held(turn.now_ns):
-        _note_change(turn.connection, lease.location)
+        _ask_for_review(turn.connection, lease)
     return visit
 
 
 def end(turn: Turn, lease: Lease, outcome: VisitOutcome, record_id: str = "", note: str = "") -> None:
     row = {"outcome": outcome.value, "record_id": record_id, "note": note, "ends_ns": turn.now_ns}
     turn.connection.execute(visits.update().where(COLUMNS.id == lease.id).values(row))
-    _note_change(turn.connection, lease.location)
+    _ask_for_review(turn.connection, lease)
 
 
 def one(connection: Connection, visit_id: str) -> Lease:
@@ -88,6 +88,10 @@ def by_location(connection: Connection, take: str, locations: Collection[str]) -
     return found
 
 
+def visited(connection: Connection, take: str) -> set[str]:
+    return set(connection.scalars(select(COLUMNS.location).where(COLUMNS.take == take)))
+
+
 def note_at_work(turn: Turn, take: str, rig: str, drives_by_name: bool) -> None:
     note_gone(turn, rig, take)
     row = {"take": take, "rig": rig, "heard_ns": turn.now_ns, "drives_by_name": drives_by_name}
@@ -112,8 +116,9 @@ def at_work(turn: Turn, take: str) -> dict[str, bool]:
     return {rig: by_name for rig, by_name in turn.connection.execute(query.order_by(table.rig))}
 
 
-def _note_change(connection: Connection, location: str) -> None:
-    connection.execute(changed_locations.insert().values(location=location))
+def _ask_for_review(connection: Connection, visit: Visit | Lease) -> None:
+    its_place = work_places.c.take == visit.take, work_places.c.location == visit.location
+    connection.execute(work_places.update().where(*its_place).values(review_ns=0))
 
 
 def _latest(connection: Connection, condition: ColumnElement[bool]) -> Lease | None:

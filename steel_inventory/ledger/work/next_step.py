@@ -67,13 +67,14 @@ def _owes_its_record(lease: Lease) -> bool:
 def _failure(turn: Turn, lease: Lease, sweeps: Sequence[Entry]) -> Step | None:
     """What follows if this visit gave no look."""
     again, rig = PlaceState.LOOK_AGAIN, lease.rig
+    note = lease.note or "it gave no reason"
     later_ns = lease.ends_ns + in_ns(turn.settings.later_s)
     if lease.outcome is None:
         if any(sweep.rig == rig and sweep.stamp_ns > lease.taken_ns for sweep in sweeps):
             return None  # only its report was lost
         return Step(again, why=VisitReason.LEASE_LAPSED(rig=rig), is_last_resort=True)
     if lease.outcome is VisitOutcome.BLOCKED:
-        return Step(again, why=VisitReason.WAY_WAS_BLOCKED(rig=rig), due_ns=later_ns)
+        return Step(again, why=VisitReason.WAY_WAS_BLOCKED(rig=rig, note=note), due_ns=later_ns)
     if lease.outcome is VisitOutcome.GIVEN_BACK:
         return None
     if _owes_its_record(lease):
@@ -84,7 +85,8 @@ def _failure(turn: Turn, lease: Lease, sweeps: Sequence[Entry]) -> Step | None:
     if its_sweep is None or (
         looking_again.is_rigs_own_trouble(its_sweep) and not looking_again.was_called_off(its_sweep)
     ):
-        return Step(again, why=VisitReason.RIG_COULD_NOT(rig=rig), rig=rig, due_ns=lease.ends_ns)
+        note = its_sweep.reasons[0].sentence if its_sweep else note
+        return Step(again, why=VisitReason.RIG_COULD_NOT(rig=rig, note=note), rig=rig, due_ns=lease.ends_ns)
     return None
 
 

@@ -13,7 +13,7 @@ from scipy.spatial import cKDTree
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.locations import Location
-from steel_inventory.ledger.reconciliation.places import in_name_order, zone_of
+from steel_inventory.ledger.reconciliation.places import in_name_order, name_order, zone_of
 
 # The first holds the parking places for both sides of one aisle. The others suit a yard without aisles.
 _AISLE_WIDTHS_M = (1.5, 4.0, 10.0, 25.0)
@@ -52,7 +52,9 @@ def _aisles_in_zone(locations: Sequence[Location]) -> list[list[str]]:
         shortest = min(candidates, key=lambda strips: _way_m(points, strips))
         if (way_m := _way_m(points, shortest)) < best_m * (1 - _WIDER_MUST_SAVE):
             best, best_m = shortest, way_m
-    return [[locations[index].name for index in strip] for strip in best]
+    aisles = [[locations[index].name for index in strip] for strip in best]
+    from_the_lower_name = [min(aisle, aisle[::-1], key=lambda way: name_order(way[0])) for aisle in aisles]
+    return sorted(from_the_lower_name, key=lambda aisle: name_order(aisle[0]))
 
 
 def _grid_angle(points: Array) -> float:

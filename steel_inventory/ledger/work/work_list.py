@@ -2,32 +2,36 @@
 
 import json
 from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import ColumnElement, Connection, bindparam, func, select
 
 from steel_inventory.domain.inspection import LOOKS
 from steel_inventory.domain.locations import Location
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.codes import as_lists, from_lists
+from steel_inventory.domain.reasons.labels import LabelReason
 from steel_inventory.domain.reasons.visits import VisitReason
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.visits import ParkingPose, PlaceState
 from steel_inventory.ledger import locations as location_list
 from steel_inventory.ledger.books import books_in_use
+from steel_inventory.ledger.reconciliation.comparison import Comparison
 from steel_inventory.ledger.reconciliation.expected import Expected
+from steel_inventory.ledger.reconciliation.looks import at_locations
 from steel_inventory.ledger.reconciliation.results import Result
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.among import among
+from steel_inventory.ledger.storage.memory import Only
 from steel_inventory.ledger.storage.schema.book_tables import catalogues
 from steel_inventory.ledger.storage.schema.work_tables import (
-    changed_locations,
     rigs_at_work,
     work_lists,
     work_places,
 )
+from steel_inventory.ledger.storage.versions import Version, touched_between
 from steel_inventory.ledger.work import leases
 from steel_inventory.ledger.work.next_step import Step, next_step
 from steel_inventory.ledger.work.route import aisles_of
@@ -37,6 +41,7 @@ COLUMNS = work_places.c
 TO_VISIT = (PlaceState.WAITING, PlaceState.LOOK_AGAIN)
 UNDER_WAY = (PlaceState.HELD, PlaceState.RECORD_AWAITED)
 _AT_ONCE = 500
+_SHARED_LOADS_EVERY_NS = 60 * 10**9
 # Moments of review. What has just changed comes before what a new book has only put in question.
 _CHANGED, _IN_QUESTION = 0, 1
 
@@ -54,29 +59,32 @@ class WorkList:
     def __init__(self, turn: Turn, stock_take: StockTake) -> None:
         self.turn, self.stock_take, self._connection = turn, stock_take, turn.connection
         self.is_ours = COLUMNS.take == stock_take.name
-        _mark_changes(turn.connection)
-        basis = self._basis()
-        if basis != turn.connection.scalar(
-            select(work_lists.c.basis).where(work_lists.c.take == stock_take.name)
-        ):
-            self._lay_out(basis)
+        self._is_our_list = work_lists.c.take == stock_take.name
+        basis, version = self._basis(), Version.seen_by(turn.connection)
+        stored = turn.connection.execute(select(work_lists).where(self._is_our_list)).first()
+        if not (stored and stored.basis == basis and self._mark_changes(stored.version, version)):
+            self._lay_out(basis, version)
 
     def catch_up(self, most: int = _AT_ONCE) -> bool:
         """Works out so many of the locations that changed, and returns whether that was all."""
         query = select(COLUMNS.location).where(self.is_ours, COLUMNS.review_ns <= self.turn.now_ns)
-        changed = self._connection.scalars(query.order_by(COLUMNS.review_ns).limit(most + 1)).all()
-        self.review(changed[:most])
-        return len(changed) <= most
+        changed = self._connection.scalars(query.order_by(COLUMNS.review_ns).limit(most)).all()
+        self.review(changed)
+        return not changed or self._connection.scalar(query.limit(1)) is None
 
     def review(self, locations: Collection[str]) -> dict[str, Step]:
         if not locations:
             return {}
         result = Result(self._connection, self.stock_take, locations)
         visits = leases.by_location(self._connection, self.stock_take.name, locations)
-        steps = {
-            location: next_step(self.turn, comparison, visits[location], result.expected)
-            for location, comparison in result.by_location.items()
-        }
+        steps, partners = {}, set[str]()
+        for location, comparison in result.by_location.items():
+            step = next_step(self.turn, comparison, visits[location], result.expected)
+            if sharing := _sharing_a_load(comparison):
+                partners |= sharing
+                step = replace(step, review_ns=step.review_ns or self.turn.now_ns + _SHARED_LOADS_EVERY_NS)
+            steps[location] = step
+        self._mark(partners.difference(steps), COLUMNS.review_ns.is_(None))
         update = work_places.update().where(self.is_ours, COLUMNS.location == bindparam("place"))
         self._connection.execute(update, [_row(step) | {"place": place} for place, step in steps.items()])
         return steps
@@ -100,17 +108,41 @@ class WorkList:
         revisions = self.stock_take.revision, location_list.revision(self._connection)
         return json.dumps([*revisions, books, catalogue, asdict(self.turn.settings)])
 
-    def _lay_out(self, basis: str) -> None:
-        connection, take = self._connection, self.stock_take
-        connection.execute(work_lists.delete().where(work_lists.c.take == take.name))
-        connection.execute(work_places.delete().where(self.is_ours))
-        scope = {"ends_ns": take.ends_ns, "is_whole_site": not take.locations}
-        connection.execute(work_lists.insert().values(take=take.name, basis=basis, **scope))
+    def _mark_changes(self, stored: list[Any], version: Version) -> bool:
+        """Those locations whose records have changed. Returns whether that will do."""
+        origin, next_mark, unfinished = stored
+        earlier = Version(origin, next_mark, frozenset(unfinished))
+        if not version.includes(earlier):
+            return False
+        changed = set(filter(self.stock_take.covers, touched_between(self._connection, earlier, version))) - {
+            ""
+        }
+        self._connection.execute(
+            work_lists.update().where(self._is_our_list).values(version=_stored(version))
+        )
+        known = self._mark(changed)
+        return not self._in_scope(changed - known)
 
-        listed, looked_at = location_list.listed(connection), self._looked_at()
-        visited = select(leases.COLUMNS.location).where(leases.COLUMNS.take == take.name)
-        begun = {*looked_at, *connection.scalars(visited)}
-        names = take.locations or {*Expected(connection).locations(self.turn.now_ns), *listed, *looked_at}
+    def _mark(self, locations: Collection[str], *conditions: ColumnElement[bool]) -> set[str]:
+        update = work_places.update().where(self.is_ours, among(COLUMNS.location, locations), *conditions)
+        marking = update.values(review_ns=_CHANGED).returning(COLUMNS.location)
+        return set(self._connection.scalars(marking)) if locations else set()
+
+    def _in_scope(self, only: Only) -> set[str]:
+        """Of a stock-take of the whole site, but for those that only the list of locations names."""
+        if only is not None and not only:
+            return set()
+        return Expected(self._connection).locations(self.turn.now_ns, only) | self._looked_at(only)
+
+    def _lay_out(self, basis: str, version: Version) -> None:
+        connection, take = self._connection, self.stock_take
+        connection.execute(work_lists.delete().where(self._is_our_list))
+        connection.execute(work_places.delete().where(self.is_ours))
+        connection.execute(work_lists.insert().values(take=take.name, basis=basis, version=_stored(version)))
+
+        listed = location_list.listed(connection)
+        begun = self._looked_at(None) | leases.visited(connection, take.name)
+        names = take.locations or {*listed, *self._in_scope(None)}
         route = [(number, name) for number, aisle in enumerate(aisles_of(names, listed)) for name in aisle]
         rows = [
             _row(Step(PlaceState.WAITING, review_ns=_IN_QUESTION if name in begun else None))
@@ -121,12 +153,12 @@ class WorkList:
         if rows:
             connection.execute(work_places.insert(), rows)
 
-    def _looked_at(self) -> set[str]:
+    def _looked_at(self, only: Only) -> set[str]:
         records, take = entries.COLUMNS, self.stock_take
         in_its_period = records.stamp_ns.between(take.starts_ns, take.ends_ns - 1)
         is_a_look = records.kind.in_(LOOKS), records.status.not_in((Status.VOID, Status.DRAFT))
-        query = select(records.location).where(in_its_period, *is_a_look)
-        return set(self._connection.scalars(query.distinct())) - {""}
+        query = select(records.location).where(at_locations(only), in_its_period, *is_a_look)
+        return set(self._connection.scalars(query.distinct()))
 
 
 def drop_all_but(connection: Connection, open_takes: Collection[str]) -> None:
@@ -136,14 +168,14 @@ def drop_all_but(connection: Connection, open_takes: Collection[str]) -> None:
         connection.execute(table.delete().where(table.c.take.in_(ended)))
 
 
-def _mark_changes(connection: Connection) -> None:
-    """In every work list. A note is removed before its location is read, so none is lost in between."""
-    changed = set(connection.scalars(changed_locations.delete().returning(changed_locations.c.location)))
-    for each in connection.execute(select(work_lists)).all() if changed else ():
-        there = COLUMNS.take == each.take, among(COLUMNS.location, changed)
-        marked = connection.execute(work_places.update().where(*there).values(review_ns=_CHANGED))
-        if each.is_whole_site and marked.rowcount < len(changed):  # a location is new
-            connection.execute(work_lists.update().where(work_lists.c.take == each.take).values(basis=""))
+def _stored(version: Version) -> list[Any]:
+    return [version.origin, version.next_mark, sorted(version.unfinished)]
+
+
+def _sharing_a_load(comparison: Comparison) -> set[str]:
+    """The locations at which one serial label was seen. A look at either decides about both."""
+    moves = [why for line in comparison.lines for why in line.reasons if why.cause is LabelReason.LOAD_MOVED]
+    return {move.values[end] for move in moves for end in ("earlier", "later")}
 
 
 def _whereabouts(location: Location) -> dict[str, Any]:

@@ -24,14 +24,13 @@ rigs_at_work = Table(
     *required(BigInteger, "heard_ns"),
     *required(Boolean, "drives_by_name"),
 )
-# These three only spare work. They are made anew whenever a list's basis changes.
+# These two only spare work. They are made anew whenever a list's basis changes.
 work_lists = Table(
     "work_lists",
     metadata,
     key("take"),
     *required(Text, "basis"),
-    *required(BigInteger, "ends_ns"),
-    *required(Boolean, "is_whole_site"),
+    *required(JSON, "version"),  # of the records that it has taken note of
 )
 work_places = Table(
     "work_places",
@@ -48,5 +47,3 @@ work_places = Table(
     Index("work_places_by_aisle", "take", "aisle"),
     Index("work_places_by_review", "take", "review_ns"),
 )
-# A trigger on `entries` adds to it, so no record is missed, whoever wrote it and whatever their clock said.
-changed_locations = Table("changed_locations", metadata, *required(Text, "location"))

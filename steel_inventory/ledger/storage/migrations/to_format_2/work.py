@@ -7,11 +7,6 @@ from alembic import op
 
 
 def upgrade() -> None:
-    _create_tables()
-    _create_triggers()
-
-
-def _create_tables() -> None:
     def keys(names: str) -> list[sa.Column[Any]]:
         return [sa.Column(name, sa.Text, primary_key=True) for name in names.split()]
 
@@ -39,8 +34,7 @@ def _create_tables() -> None:
         "work_lists",
         *keys("take"),
         *columns(sa.Text, "basis"),
-        *columns(sa.BigInteger, "ends_ns"),
-        *columns(sa.Boolean, "is_whole_site"),
+        *columns(sa.JSON, "version"),
     )
     op.create_table(
         "work_places",
@@ -55,24 +49,3 @@ def _create_tables() -> None:
         sa.Index("work_places_by_aisle", "take", "aisle"),
         sa.Index("work_places_by_review", "take", "review_ns"),
     )
-    op.create_table("changed_locations", *columns(sa.Text, "location"))
-
-
-def _create_triggers() -> None:
-    for change, rows in (("INSERT", ["NEW"]), ("UPDATE", ["OLD", "NEW"])):
-        name = f"note_locations_on_{change.lower()}"
-        notes = "".join(
-            f"INSERT INTO changed_locations SELECT {row}.{column} WHERE {row}.{column} <> '' "
-            f"AND EXISTS (SELECT 1 FROM work_lists WHERE ends_ns > {row}.stamp_ns); "
-            for row in rows
-            for column in ("location", "to_location")
-        )
-        trigger = f"CREATE TRIGGER {name} AFTER {change} ON entries FOR EACH ROW"
-        if op.get_bind().dialect.name == "sqlite":
-            op.execute(f"{trigger} BEGIN {notes} END")
-        else:
-            op.execute(
-                f"CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql "
-                f"AS $$ BEGIN {notes} RETURN NULL; END $$"
-            )
-            op.execute(f"{trigger} EXECUTE FUNCTION {name}()")
