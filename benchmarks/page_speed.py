@@ -54,7 +54,7 @@ _WEEKS, _OTHERS_PER_LOCATION = 44, 0.138  # that makes 50 records a location
 _PASSWORD = "only for this run"
 _SIGNED, _RUNNING = "Signed", "Running"
 _SWEEP_EVERY_SEC = 3.0  # for each rig, which is many times as often as a real one
-_LIMIT_SEC, _TIMES = 1.0, 3
+_LIMIT_SEC = 1.0
 # Requests beyond a route's plain one. Those that need a query have only these.
 _QUERIES = {
     "/": ["", "show=all&page=50", "find=K-5", f"take={_SIGNED}"],
@@ -64,6 +64,7 @@ _QUERIES = {
     "/history": ["location={location}", f"location={RIGS[0]}&page=20", ""],
     "/lists/{number}/count": ["location={stop}"],
     "/stock": ["", "totals"],
+    "/fleet": ["", "find=K-500"],
     "/labels/print": ["locations=A-01*"],
     f"{API_PREFIX}/stock": ["", "limit=5000&offset=15000"],
     f"{API_PREFIX}/movements": ["", "offset=70000"],
@@ -193,6 +194,7 @@ def paths(ledger: Ledger, site: Site) -> Iterator[str]:
         picture = pictures.names(connection, sweep)[0]
     examples = {"record": sweep, "record_id": sweep, "location": site.places[7].name, "rig": RIGS[0]}
     examples |= {"book": book_service.every_book(ledger)[0].book.id, "filename": "page.css", "key": "none"}
+    examples |= {"model_hash": "0" * 64, "reference_id": "0" * 16}  # the site has none of its own
     examples |= {"number": "1", "stop": count_lists.walk(ledger, 1).stops[0].location}
     for route, choices in _routes(
         {"": create_app(ledger, BarCounter.load()), API_PREFIX: create_api(ledger, 1)}
@@ -223,26 +225,26 @@ def _backends(ledger: Ledger) -> list[psutil.Process]:
         return [psutil.Process(pid) for (pid,) in connection.exec_driver_sql(serving)]
 
 
-def slow_paths(server: Server, ledger: Ledger, wanted: Iterable[str]) -> Iterator[str]:
+def slow_paths(server: Server, ledger: Ledger, wanted: Iterable[str], times: int) -> Iterator[str]:
     """It prints each one's time as it goes."""
-    print(f"Seconds for the slowest of {_TIMES} requests, and its processor time:")
+    print(f"Seconds for the slowest of {times} requests, and its processor time:")
     print("  time server database status")
     for path in wanted:
-        worst = max((server.timed(path, _backends(ledger)) for _ in range(_TIMES)), key=lambda t: t.seconds)
-        times = f"{worst.seconds:6.2f}{worst.server_sec:7.2f}{worst.database_sec:9.2f}"
-        print(f"{times}{worst.status:7}  {path}", flush=True)
+        worst = max((server.timed(path, _backends(ledger)) for _ in range(times)), key=lambda t: t.seconds)
+        shown = f"{worst.seconds:6.2f}{worst.server_sec:7.2f}{worst.database_sec:9.2f}"
+        print(f"{shown}{worst.status:7}  {path}", flush=True)
         if worst.seconds > _LIMIT_SEC or worst.status >= 500:
             yield path
 
 
-def measure(place: str, ledger: Ledger, site: Site, only: re.Pattern[str]) -> bool:
+def measure(place: str, ledger: Ledger, site: Site, only: re.Pattern[str], times: int) -> bool:
     """Whether all were quick enough."""
     start, token = time.perf_counter(), accounts.add_token(ledger, CLERK, uuid.uuid4().hex, Role.CONTROLLER)
     with closing(Server(place, token)) as server, tempfile.TemporaryDirectory() as folder:
         ready_sec, used_sec = time.perf_counter() - start, sum(server.process.cpu_times()[:2])
         print(f"The server is ready after {ready_sec:.1f} s, with {used_sec:.1f} s of processor time.")
         with rigs_writing(place, site, Path(folder)) as forwardings_sec:
-            too_slow = list(slow_paths(server, ledger, filter(only.search, paths(ledger, site))))
+            too_slow = list(slow_paths(server, ledger, filter(only.search, paths(ledger, site)), times))
         memory_mb = server.process.memory_info().rss / 1e6
     with ledger.reading() as connection:
         print(f"The ledger has {entries.count(connection):,} records, and the server {memory_mb:.0f} MB.")
@@ -256,6 +258,7 @@ def main() -> int:
     parser.add_argument("ledger", help="a database of its own, since the benchmark writes to it")
     parser.add_argument("--locations", type=int, default=20_000, help="each gets 50 records")
     parser.add_argument("--only", type=re.compile, default="", help="a pattern for the paths to time")
+    parser.add_argument("--times", type=int, default=3, help="how often to ask for each")
     arguments = parser.parse_args()
     ledger, site = Ledger(arguments.ledger), Site(arguments.locations)
     with ledger.reading() as connection:
@@ -264,7 +267,7 @@ def main() -> int:
         fill(ledger, site)
     elif names != [_RUNNING, _SIGNED]:
         parser.error(f"{ledger.name} is neither empty nor one that this benchmark has filled")
-    return 0 if measure(arguments.ledger, ledger, site, arguments.only) else 1
+    return 0 if measure(arguments.ledger, ledger, site, arguments.only, arguments.times) else 1
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.runtime import RuntimeSettings
 from steel_inventory.services import accounts
 from steel_inventory.services.fleet.served_counter import ServedCounter
+from steel_inventory.services.warm_up import WarmUp
 from steel_inventory.web.app import MAX_UPLOAD_BYTES, create_app
 
 
@@ -52,6 +53,7 @@ def serve(
     except OSError as error:
         raise InputError(f"cannot listen on {host}:{port}: {error.strerror}") from error
 
+    WarmUp(ledger).start(threading.Event())
     shown = "127.0.0.1" if listening.is_unspecified else f"[{host}]" if listening.version == 6 else host
     address = f"http://{shown}:{server.effective_port}"
     tell(f"Serving {ledger.name} at {address}")

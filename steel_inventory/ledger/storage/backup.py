@@ -13,6 +13,7 @@ from steel_inventory.ledger.storage.database import Ledger, set_setting, setting
 from steel_inventory.ledger.storage.schema import (
     account_tables,
     book_tables,
+    fleet_tables,
     record_tables,
     stock_take_tables,
 )
@@ -26,6 +27,12 @@ _HOLDS_WORK = (
     account_tables.users,
     account_tables.tokens,
     record_tables.started,
+)
+_HAS_LARGE_ROWS = (
+    record_tables.pictures,
+    stock_take_tables.sign_offs,
+    fleet_tables.model_chunks,
+    fleet_tables.lesson_files,
 )
 
 
@@ -63,7 +70,7 @@ def _copy(source: Ledger, target: Ledger) -> int:
         for table in schema.metadata.sorted_tables:
             if table is record_tables.touched_locations:
                 continue  # its marks mean nothing in another database
-            at_once = 20 if table in (record_tables.pictures, stock_take_tables.sign_offs) else 1000
+            at_once = 20 if table in _HAS_LARGE_ROWS else 1000
             for rows in (
                 old.execute(select(table).execution_options(yield_per=at_once)).mappings().partitions()
             ):
