@@ -48,6 +48,7 @@ class ModelTrial(BaseModel):
     candidate: Score
     objection: str
     cases: list[Case]
+    rigs_with_another: list[str] = Field(description="Those that did not use `against` at the time.")
 
 
 class ModelEvent(BaseModel):

@@ -8,6 +8,7 @@ from cyclopts import App, Parameter
 
 from steel_inventory.cli.options import AsJson, Author, LedgerPlace, RigFile, actor, model_folder, tell
 from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.perception.items.site import SITE_FILE
 from steel_inventory.rigs.setup.file import read_rig
 from steel_inventory.services import site_time
 from steel_inventory.services.fleet import releases, trials
@@ -31,6 +32,10 @@ def add(folder: str, /, *, name: str = "", place: LedgerPlace = None, by: Author
     assert source is not None
     model = releases.add(Ledger(place, create=False), actor(by), source, name)
     print(model.hash)
+    if (source / SITE_FILE).exists():
+        tell(
+            f"Its references and approvals travel apart: `steel-inventory references share --model {folder}`."
+        )
     tell(f"The {model.kind} {model.name} is in the ledger. Next: `steel-inventory models try {model.hash}`.")
 
 
@@ -60,6 +65,8 @@ def try_model(
         print(json.dumps(trial_row(trial)))
     elif trial.records:
         _print_trial(trial, model)
+    if trial.rigs_with_another:
+        tell(f"Warning: {trial.against} is not what these rigs use: {', '.join(trial.rigs_with_another)}.")
     tell(
         f"Warning: {trial.objection}."
         if trial.objection

@@ -57,11 +57,3 @@ def forward(ledger: Ledger, to: str | None) -> int:
     with ledger.writing() as connection:
         set_setting(connection, "central", central.name)
     return sent
-
-
-def prune(ledger: Ledger, limit_gb: float | None) -> int:
-    """Returns the bytes that must stay beyond the limit."""
-    if limit_gb:
-        with ledger.writing() as connection:
-            set_setting(connection, "evidence_limit_bytes", max(1, round(limit_gb * 1e9)))
-    return pruning.prune(ledger)

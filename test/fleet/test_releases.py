@@ -1,15 +1,9 @@
 """Adding, trying, releasing and taking back, as a controller does."""
 
-from dataclasses import replace
-
 import pytest
 
-from steel_inventory.domain.counting_area import CountingArea
-from steel_inventory.domain.frames import Frame
-from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.fleet import ModelInUse, ModelKind
 from steel_inventory.domain.roles import Actor, NotAllowed, Role
-from steel_inventory.domain.status import Status
-from steel_inventory.domain.view import View
 from steel_inventory.ledger.storage import backup
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.items.classifier import Classifier
@@ -18,10 +12,10 @@ from steel_inventory.services.fleet.fetching import fetch
 from steel_inventory.services.fleet.learning import RigLearning
 from steel_inventory.services.fleet.served_counter import ServedCounter
 from steel_inventory.services.fleet.trial_results import Score, Trial
-from support.confirmed import store, store_sweep
+from support.confirmed import confirm_bundle, store_sweep
 from support.model_folders import BLIND, variant
-from support.pictures import bundle
-from support.warehouse import CONTROLLER, Warehouse, hour, observed
+from support.reporting import report
+from support.warehouse import CONTROLLER, Warehouse
 
 
 @pytest.fixture
@@ -34,16 +28,6 @@ def site(central):
     return Warehouse(central)
 
 
-def confirm_bundle(site, counter, location, off_by=0, **more):
-    picture, labels = bundle()
-    frame = Frame(picture)
-    view = replace(View.of("front", frame), area=CountingArea(), bars=counter.count(frame))
-    seen = Inspection(
-        Kind.SWEEP, location, hour(1), "agv", Status.REVIEW, (observed(1, status="review"),), (view,)
-    )
-    return site.settle(store(site.ledger, seen), "R12", len(labels) + off_by, **more)
-
-
 def test_a_controller_releases_after_a_trial_and_takes_back(models, site, counter, tmp_path):
     confirm_bundle(site, counter, "A-01")
     disputed = confirm_bundle(site, counter, "A-02", off_by=1)
@@ -53,10 +37,12 @@ def test_a_controller_releases_after_a_trial_and_takes_back(models, site, counte
     )
     assert "first try" in models("release", good).err
 
+    report(site.ledger, "odd one", models=(ModelInUse(ModelKind.COUNTER, "its own"),))
     (trial,) = models("try", good[:6], "--json", "--by", "controller").rows
     assert (trial["against"], trial["records"], trial["objection"]) == (counter.card.model_hash, 2, "")
     assert trial["current"] == trial["candidate"] == {"right": 1, "doubt": 0, "wrong": 1, "exact": 1}
     assert [case["record"] for case in trial["cases"]] == [disputed.id]
+    assert trial["rigs_with_another"] == ["odd one"]
     site.settle(disputed, void=True)
     assert "asks a person more often" in models("try", blind).err
     assert [models("release", blind, *more).status for more in ([], ["--anyway"], ["--note", "why"])] == [

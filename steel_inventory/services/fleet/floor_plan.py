@@ -103,21 +103,22 @@ def _by_name(locations: list[Location], first_row: int) -> dict[Cell, list[Stack
 
 
 def _areas(bays: Mapping[Cell, list[Stack]]) -> list[Area]:
-    """Strips of equal width, cut across wherever one of them would hold too many."""
+    """Strips of about equal width, cut across wherever one of them would hold too many."""
     sizes = {cell: sum(map(len, bay)) for cell, bay in bays.items()}
     if sum(sizes.values()) <= AREA_PLACES:
         return [Area(0, 0, dict(bays))] if bays else []
     columns = 1 + max(column for _, column in bays)
-    width = math.ceil(columns / math.ceil(columns / AREA_COLUMNS))
+    strips = math.ceil(columns / AREA_COLUMNS)
+    strip_of = [column * strips // columns for column in range(columns)]
     areas: dict[Cell, dict[Cell, list[Stack]]] = defaultdict(dict)
     band, held = 0, defaultdict[int, int](int)
     for _, in_row in itertools.groupby(sorted(bays), lambda cell: cell[0]):
         cells, adds = list(in_row), defaultdict[int, int](int)
         for cell in cells:
-            adds[cell[1] // width] += sizes[cell]
+            adds[strip_of[cell[1]]] += sizes[cell]
         if held and any(held[strip] + more > AREA_PLACES for strip, more in adds.items()):
             band, held = band + 1, defaultdict(int)
         for cell in cells:
-            areas[band, cell[1] // width][cell] = bays[cell]
-            held[cell[1] // width] += sizes[cell]
+            areas[band, strip_of[cell[1]]][cell] = bays[cell]
+            held[strip_of[cell[1]]] += sizes[cell]
     return [Area(*at, its_bays) for at, its_bays in sorted(areas.items())]

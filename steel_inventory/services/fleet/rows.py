@@ -51,4 +51,7 @@ def model_row(story: ModelStory, clock: SiteClock) -> dict[str, Any]:
 
 def trial_row(trial: Trial) -> dict[str, Any]:
     row: dict[str, Any] = to_json(trial)
-    return {name: row[name] for name in ("against", "records", "current", "candidate", "objection", "cases")}
+    return {
+        name: row[name]
+        for name in ("against", "records", "current", "candidate", "objection", "cases", "rigs_with_another")
+    }

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from steel_inventory.domain.locations import Location
 from steel_inventory.domain.status import Word
@@ -43,7 +43,10 @@ class StockTakeMap:
 
     @cached_property
     def plan(self) -> FloorPlan:
-        return FloorPlan.of(self.locations)
+        return _floor_plan(tuple(self.locations))
+
+
+_floor_plan = lru_cache(maxsize=2)(FloorPlan.of)  # locations seldom change
 
 
 def map_of(ledger: Ledger, name: str | None) -> StockTakeMap:

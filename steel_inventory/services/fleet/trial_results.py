@@ -50,6 +50,7 @@ class Trial:
     current: Score
     candidate: Score
     cases: tuple[Case, ...]  # those in which the two differ, or the candidate is wrong
+    rigs_with_another: tuple[str, ...] = ()  # they did not use `against`, so it says less about them
     since_ns: int = 0  # only records that were confirmed after this
     made_ns: int = 0
     author: str = ""
@@ -69,10 +70,9 @@ class Trial:
         """Why it should not be released, if there is a reason."""
         if not self.records:
             return "there is no confirmed record to try it on"
-        if self.candidate.wrong > self.current.wrong:
-            return (
-                f"it is sure and wrong more often: {self.candidate.wrong} times against {self.current.wrong}"
-            )
-        if self.candidate.wrong == self.current.wrong and self.candidate.right < self.current.right:
-            return f"it asks a person more often: {self.candidate.doubt} times against {self.current.doubt}"
+        new, old = self.candidate, self.current
+        if new.wrong > old.wrong:
+            return f"it is sure and wrong more often: in {new.wrong} of {self.records}, against {old.wrong}"
+        if new.wrong == old.wrong and new.right < old.right:
+            return f"it asks a person more often: in {new.doubt} of {self.records}, against {old.doubt}"
         return ""

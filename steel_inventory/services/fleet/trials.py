@@ -14,7 +14,7 @@ from steel_inventory.domain.record_json import to_json
 from steel_inventory.domain.roles import Actor, Role
 from steel_inventory.domain.status import Status
 from steel_inventory.ledger.catalogue import Catalogue
-from steel_inventory.ledger.fleet import lessons, models
+from steel_inventory.ledger.fleet import lessons, models, reports
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
@@ -78,6 +78,9 @@ def try_model(
             on_record(len(cases))
     trial = _summed_up(cases, against, released.hash if released else "", since_ns)
     with ledger.entering() as connection:
+        in_use = [(report.rig, each) for report, _ in reports.latest(connection) for each in report.models]
+        others = sorted(rig for rig, each in in_use if each.kind is model.kind and each.hash != against)
+        trial = replace(trial, rigs_with_another=tuple(others))
         models.add_trial(connection, model, actor.name, to_json(trial))
     return replace(trial, author=actor.name)
 
