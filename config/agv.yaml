@@ -76,3 +76,8 @@ arm:
   joint_states_topic: joint_states
   parked_topic: agv/parked  # std_msgs/Bool, five times a second or more
   emergency_stop_topic: emergency_stop  # std_msgs/Bool, repeated for as long as it is pressed
+
+# mission:  # set, for an AGV that drives itself with Nav2; docs/missions.md explains
+#   navigate_action: navigate_to_pose
+#   map_frame: map
+#   lift: {joint: lift, travel_m: 0, floor_m: 0, highest_m: 3.5, speed_m_per_sec: 0.2}

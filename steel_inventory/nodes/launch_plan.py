@@ -24,10 +24,14 @@ def plan(launch_file: str, arguments: dict[str, str]) -> dict[str, Any]:
     else:
         if rig_file is None:
             raise InputError("rig_file is empty")
-        nodes = rig_nodes(rig_file, None if launch_file == "sim" else launch_file, path("data_folder"))
+        nodes = rig_nodes(
+            rig_file, None if launch_file in ("sim", "mission") else launch_file, path("data_folder")
+        )
         recorded, fixed_frame = recorded_topics(rig_file), BASE_FRAME
         if launch_file == "sim" and not rig.is_simulated:
             raise InputError(f"{rig_file} has no simulated cameras")
+        if launch_file == "mission" and not rig.mission:
+            raise InputError(f"{rig_file} has no `mission` section")
         if rig.is_simulated and not namespace:
             namespace = "sim"  # on a real rig's topics, the simulation would drive the real arm
         # A node that would refuse its model for ever must stop the launch, not respawn.

@@ -13,6 +13,7 @@ from pydantic import BaseModel
 
 from steel_inventory import msg
 from steel_inventory.devices.image_messages import stamp_ns
+from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.codes import as_lists, from_lists
 from steel_inventory.domain.record_json import REASONS, carried_fields, without_none
 from steel_inventory.nodes.frame_messages import header
@@ -51,8 +52,7 @@ def from_message(kind: type[Part], message: Any) -> Part:
     values: dict[str, Any] = {}
     for name, field_kind in carried_fields(kind).items():
         if name == "reasons":
-            lists = {"reasons": message.reasons, "reason_codes": message.reason_codes}
-            values[name] = from_lists(lists | {"reason_values": map(json.loads, message.reason_values)})
+            values[name] = reasons_in(message)
         elif name == "probabilities":
             values[name] = dict(zip(message.items, message.probabilities, strict=True))
         elif name in _IN_THE_HEADER:
@@ -61,6 +61,11 @@ def from_message(kind: type[Part], message: Any) -> Part:
             value, bare = getattr(message, _FIELD_NAMES.get(name, name)), without_none(field_kind)
             values[name] = None if bare != field_kind and _is_none(value, bare) else _received(value, bare)
     return kind(**values)
+
+
+def reasons_in(message: Any) -> tuple[Reason, ...]:
+    lists = {"reasons": message.reasons, "reason_codes": message.reason_codes}
+    return from_lists(lists | {"reason_values": map(json.loads, message.reason_values)})
 
 
 def _message_type(kind: type) -> Any:

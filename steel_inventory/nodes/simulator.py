@@ -1,6 +1,7 @@
 """The simulated world on the topics and services that real hardware would use."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,11 +13,27 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.frame_messages import header, image_message, view_message
-from steel_inventory.simulation.arm_controller import Point
+from steel_inventory.nodes.simulated_navigation import SimulatedNavigation
+from steel_inventory.simulation.arm_controller import ArmController, Point
 from steel_inventory.simulation.world import World
 from steel_inventory.srv import Grab, Peek, SetLevel, Simulate
 
 _TICK_SEC = 0.025
+_REPEAT_SEC = 0.14
+
+
+class _Repeated:
+    """A signal that is sent when it changes, and several times a second while it does not."""
+
+    def __init__(self, reading: Callable[[], bool]) -> None:
+        self._reading, self._sent, self._sent_at = reading, False, 0.0
+
+    def __call__(self) -> Any:
+        value, now = self._reading(), time.monotonic()
+        if value == self._sent and now - self._sent_at < _REPEAT_SEC:
+            return None
+        self._sent, self._sent_at = value, now
+        return Bool(data=value)
 
 
 class SimulatorNode(InventoryNode):
@@ -37,18 +54,27 @@ class SimulatorNode(InventoryNode):
             serve(self, Grab, f"~/{camera.name}/grab", partial(self._grab, camera.name))
             serve(self, Peek, f"~/{camera.name}/peek", partial(self._peek, camera.name))
         self._signals: list[tuple[Any, Any]] = []
+        self._navigation = rig.mission and SimulatedNavigation(self, self._world, rig.mission.navigate_action)
         if rig.kind == "agv":
-            self.create_subscription(JointTrajectory, rig.arm.trajectory_topic, self._on_trajectory, 10)
-            self._signal(JointState, rig.arm.joint_states_topic, self._joint_state)
-            self._signal(
-                Bool, rig.arm.parked_topic, lambda: Bool(data="not_parked" not in self._world.faults)
-            )
-            self._signal(
-                Bool, rig.arm.emergency_stop_topic, lambda: Bool(data="emergency_stop" in self._world.faults)
-            )
+            self._be_the_agv()
         self._signal(Float64, rig.gateway.belt_speed_topic, lambda: Float64(data=self._world.belt.speed))
         self._signal(Bool, rig.gateway.eye_topic, lambda: Bool(data=self._world.belt.blocks_the_eye()))
         self.every(_TICK_SEC, self._tick)
+
+    def _be_the_agv(self) -> None:
+        arm, world = self.rig.arm, self._world
+        joints = [(arm.trajectory_topic, arm.joint_states_topic, arm.joint, world.arm)]
+        if world.lift and self.rig.mission and (lift := self.rig.mission.lift):
+            joints.append((lift.trajectory_topic, lift.joint_states_topic, lift.joint, world.lift))
+        by_topic: dict[str, dict[str, ArmController]] = {}
+        for commands, states, name, controller in joints:
+            self.create_subscription(JointTrajectory, commands, partial(self._on_trajectory, controller), 10)
+            by_topic.setdefault(states, {})[name] = controller
+        for topic, controllers in by_topic.items():
+            self._signal(JointState, topic, partial(self._joint_state, controllers))
+        is_parked = _Repeated(lambda: not ("not_parked" in world.faults or world.vehicle.is_moving))
+        self._signal(Bool, arm.parked_topic, is_parked)
+        self._signal(Bool, arm.emergency_stop_topic, _Repeated(lambda: "emergency_stop" in world.faults))
 
     def _signal(self, kind: Any, topic: str, reading: Any) -> None:
         if topic:
@@ -64,15 +90,16 @@ class SimulatorNode(InventoryNode):
         for publisher, reading in self._signals:
             if (message := reading()) is not None:
                 publisher.publish(message)
+        if self._navigation:
+            self._navigation.tick()
 
-    def _joint_state(self) -> Any:
+    def _joint_state(self, controllers: dict[str, ArmController]) -> Any:
         if "joint_states_lost" in self._world.faults:
             return None
-        return JointState(
-            header=header(time.time_ns()), name=[self.rig.arm.joint], position=[self._world.arm.position]
-        )
+        positions = [controller.position for controller in controllers.values()]
+        return JointState(header=header(time.time_ns()), name=list(controllers), position=positions)
 
-    def _on_trajectory(self, trajectory: Any) -> None:
+    def _on_trajectory(self, controller: ArmController, trajectory: Any) -> None:
         points = [
             Point(
                 seconds=point.time_from_start.sec + point.time_from_start.nanosec / 1e9,
@@ -83,7 +110,7 @@ class SimulatorNode(InventoryNode):
             if point.positions
         ]
         self._catch_up()
-        self._world.arm.command(trajectory.joint_names, points)
+        controller.command(trajectory.joint_names, points)
 
     def _change(self, request: Any, response: Any) -> None:
         if request.belt_items and self.rig.kind != "gateway":
@@ -95,6 +122,7 @@ class SimulatorNode(InventoryNode):
             self._world.belt.speed = request.belt_speed[0]
         self._world.belt.load(list(request.belt_items), request.belt_gap_sec or 1.0)
         response.belt_is_clear = self._world.belt.is_clear()
+        response.drives, response.moves_with_arm_out = self._world.drives, self._world.moves_with_arm_out
         self._tick()  # dropping a new load takes so long that the last signals are stale
 
     def _grab(self, camera: str, _: Any, response: Any) -> None:

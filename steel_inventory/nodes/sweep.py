@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import deque
 from contextlib import suppress
 from typing import Any
 
@@ -24,6 +25,7 @@ from steel_inventory.services.location_list import goal_location
 
 _REPLY_SEC = 0.3
 _GOAL_START_SEC = 5.0
+_STORE_AGAIN_SEC = 1.0
 
 
 class SweepNode(RigNode):
@@ -35,6 +37,8 @@ class SweepNode(RigNode):
         self._accepted: Inspection | None = None
         self.create_service(Trigger, "~/reset", self._reset, callback_group=MutuallyExclusiveCallbackGroup())
         self._server: Any = None
+        self._unstored: deque[Inspection] = deque()
+        self.in_background(self._store_when_possible)
         self.readiness.require(
             "sweep action", lambda: "" if self._server else "it is offered once the other nodes are up"
         )
@@ -64,6 +68,16 @@ class SweepNode(RigNode):
         self.executor.wake()
         self.get_logger().info("ready for goals")
 
+    def _store_when_possible(self) -> None:
+        """A goal that met a full disk still ends in a record, once there is room."""
+        is_last_try = False
+        while not is_last_try:
+            is_last_try = self.stopping.wait(_STORE_AGAIN_SEC)
+            with suppress(OSError):
+                while self._unstored:
+                    self.station.store.finish(self._unstored[0])
+                    self.station.on_inspection(self._unstored.popleft())
+
     def _accept(self, goal: Any) -> Any:
         if not goal.location.strip():
             self.get_logger().warning("a goal without a location was rejected")
@@ -79,11 +93,8 @@ class SweepNode(RigNode):
             if time.monotonic() < self._promised_until or self._busy.locked() or self.stopping.is_set():
                 self.get_logger().warning(f"the goal for {goal.location} was rejected: the rig is busy")
                 return GoalResponse.REJECT
-            with suppress(OSError):
-                if never_run := self._accepted:
-                    lost = never_run.not_seen(RigReason.CLIENT_GONE())
-                    self.station.store.finish(lost)
-                    self.station.on_inspection(lost)
+            if never_run := self._accepted:
+                self._unstored.append(never_run.not_seen(RigReason.CLIENT_GONE()))
             # Stored before the fleet hears of it. If that fails, so does the sweep, and it says why.
             self._asked_for = goal.location
             self._accepted = self.station.new_inspection(Kind.SWEEP, location)
@@ -116,6 +127,7 @@ class SweepNode(RigNode):
                 inspection = sweep(self.station, self._arm, plan, begun, why_stop, progress, *variants)
         except OSError as error:
             inspection = begun.not_seen(RigReason.NOT_STORED(error=str(error)))
+            self._unstored.append(inspection)
             self.get_logger().error(inspection.reasons[0].sentence)
         if inspection.status is not Status.MANUAL_CHECK:
             goal.succeed()

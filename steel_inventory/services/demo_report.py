@@ -1,6 +1,7 @@
 """The demo's books, its table and its overview picture."""
 
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,9 @@ from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.perception.bars.drawing import SURE, SUSPECT
 from steel_inventory.services import books, evidence, records, stock, stock_takes
 from steel_inventory.services.reports import contents
-from steel_inventory.simulation.shelves import DEMO_SHELVES
+from steel_inventory.simulation.shelves import DEMO_SHELVES, Shelf
 
-_DEMO, _STOCK_TAKE = Actor.at_the_command_line("demo"), "Demo"
+DEMO, STOCK_TAKE = Actor.at_the_command_line("demo"), "Demo"
 _TILE = (480, 270)
 _TILES_ACROSS = 4
 _CATALOGUE = b"""code,item,description,shape,pieces_per_box,tolerance_percent,barcodes
@@ -43,26 +44,29 @@ C-02,NUT-64,80,pcs
 """
 
 
-def start_stock_take(ledger: Ledger) -> None:
-    books.import_catalogue(ledger, _DEMO, _CATALOGUE)
-    books.import_book(ledger, _DEMO, _BOOK, "the demo's book", time.time_ns(), BookOptions())
-    stock_takes.start(ledger, _DEMO, _STOCK_TAKE, None, None, ())
+def start_stock_take(ledger: Ledger, book: bytes = _BOOK) -> None:
+    books.import_catalogue(ledger, DEMO, _CATALOGUE)
+    books.import_book(ledger, DEMO, book, "the demo's book", time.time_ns(), BookOptions())
+    stock_takes.start(ledger, DEMO, STOCK_TAKE, None, None, ())
+
+
+def truth_of(shelf: Shelf) -> str:
+    return f"{shelf.count or ''} {shelf.item}".strip()
 
 
 def table(ledger: Ledger) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = []
-    for line in stock_takes.report(ledger, _STOCK_TAKE).lines:
+    for line in stock_takes.report(ledger, STOCK_TAKE).lines:
         place, entry = DEMO_SHELVES[line.location], records.open_record(ledger, line.record).entry
-        truth = f"{place.count or ''} {place.item}".strip()
         found = {"status": entry.status, "item": entry.item, "count": entry.count, "final": line.final}
         compared = {"book": f"{line.expected} {line.item}", "finding": line.finding}
         why = {"why": line.reasons[0].sentence if line.reasons else ""}
-        rows.append({"location": line.location, "really holds": truth, **found, **compared, **why})
+        rows.append({"location": line.location, "really holds": truth_of(place), **found, **compared, **why})
     return rows
 
 
-def save_overview(ledger: Ledger, out: Path) -> Path:
-    tiles = [_tile(ledger, stock.history(ledger, location, limit=1)[0]) for location in DEMO_SHELVES]
+def save_overview(ledger: Ledger, out: Path, locations: Iterable[str] = DEMO_SHELVES) -> Path:
+    tiles = [_tile(ledger, stock.history(ledger, location, limit=1)[0]) for location in locations]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % _TILES_ACROSS)
     rows = [np.hstack(tiles[start : start + _TILES_ACROSS]) for start in range(0, len(tiles), _TILES_ACROSS)]
     path = out / "stock-take.jpg"

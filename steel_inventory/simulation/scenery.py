@@ -30,6 +30,9 @@ _MOUNT_ERROR_M, _MOUNT_ERROR_RAD = 0.0015, 0.0015
 class Scenery(Protocol):
     light: tuple[float, float]  # the ambient light, and what the strip adds at full level
 
+    def prepare(self, location: str) -> None:
+        """Do the slow part of `go_to`, on any thread."""
+
     def go_to(self, location: str, has_label: bool = True) -> None: ...
 
     def view(self, camera: str, slide_m: float, random: np.random.Generator) -> tuple[Color, Depth]:
@@ -52,6 +55,9 @@ class GeneratedLoads:
         self.go_to(next(iter(shelves.DEMO_SHELVES)))
         # The first picture compiles the renderer. In a sweep, the AGV's signals would stop meanwhile.
         self.view(rig.cameras[-1].name, rig.stops_m[0], random)
+
+    def prepare(self, location: str) -> None:
+        self._shelves.scene_of(self._shelves.shelf_at(location))
 
     def go_to(self, location: str, has_label: bool = True) -> None:
         shelf = self._shelves.shelf_at(location)
@@ -87,6 +93,9 @@ class StoredRenders:
         self._down = [camera.name for camera in rig.cameras if camera.looks == "down"]
         self._stops_m = np.array(rig.stops_m)
         self.go_to(next(iter(places())))
+
+    def prepare(self, location: str) -> None:
+        pass
 
     def go_to(self, location: str, has_label: bool = True) -> None:
         if location not in places():

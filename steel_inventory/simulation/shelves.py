@@ -1,6 +1,8 @@
 """The generated warehouse: its items, and what lies at each of any number of locations."""
 
+import itertools
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
@@ -55,22 +57,47 @@ DEMO_SHELVES = {
     "C-01": Shelf("carton", 26, seed=7),
     "C-02": Shelf("nut", 80, seed=8),
 }
+_MISSION_RACKS = {
+    "D1": (BARS, "carton", "nut", "insulator", EMPTY, "carton", "brace_band", BARS),
+    "D2": ("insulator", "brace_band", EMPTY, "brace_band", "insulator", "brace_band", "carton", "insulator"),
+    "E1": ("carton", "nut", BARS, "brace_band", "carton", "insulator", "nut", EMPTY),
+    "E2": ("brace_band", "insulator", "carton", EMPTY, "insulator", "brace_band", "insulator", "brace_band"),
+}
+_DARK = {"D2-04": 0.8, "E2-08": 0.08}  # with what the strip adds there
+_RENDERED_BARS = 92
+
+
+def _drawn(item: str, seed: int, random: np.random.Generator) -> Shelf:
+    count = int(random.choice(ITEMS[item].counts)) if item in ITEMS else _RENDERED_BARS * (item == BARS)
+    return Shelf(item, count, seed)
+
+
+def _mission_shelves() -> Iterator[tuple[str, Shelf]]:
+    seeds = itertools.count(500)
+    for rack, items in _MISSION_RACKS.items():
+        for bay, (item, seed) in enumerate(zip(items, seeds, strict=False), 1):
+            name, shelf = f"{rack}-{bay:02}", _drawn(item, seed, np.random.default_rng(seed))
+            if name in _DARK:
+                shelf = replace(shelf, ambient=0.01, strip=_DARK[name])
+            yield name, replace(shelf, tag="PIN-11KV") if item == "insulator" else shelf
+
+
+MISSION_SHELVES = dict(_mission_shelves())
 
 
 def shelf_at(location: str) -> Shelf:
-    """One of the demo's, or `G-` and any number, which always holds the same load."""
-    if location in DEMO_SHELVES:
-        return DEMO_SHELVES[location]
+    """One of the demos', or `G-` and any number, which always holds the same load."""
+    if shelf := DEMO_SHELVES.get(location) or MISSION_SHELVES.get(location):
+        return shelf
     if not (found := _GENERATED.fullmatch(location)):
-        known = ", ".join(DEMO_SHELVES)
-        raise InputError(f"the simulation has no location '{location}', only {known} and G-1, G-2 and so on")
+        known = ", ".join([*DEMO_SHELVES, *(f"{rack}-01 to {rack}-08" for rack in _MISSION_RACKS)])
+        raise InputError(f"the simulation has no location '{location}', only {known}, and G-1, G-2 and so on")
     seed = 1000 + int(found[1])
     random = np.random.default_rng(seed)
-    item = str(random.choice([*ITEMS, EMPTY]))
-    return Shelf(item, int(random.choice(ITEMS[item].counts)) if item in ITEMS else 0, seed)
+    return _drawn(str(random.choice([*ITEMS, EMPTY])), seed, random)
 
 
-@lru_cache(4)
+@lru_cache(64)
 def scene_of(shelf: Shelf) -> Scene:
     if shelf.item in ITEMS:
         return make_scene(shelf.seed, ITEMS[shelf.item].load, piece_of(shelf.item), shelf.count)

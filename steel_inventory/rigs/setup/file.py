@@ -155,13 +155,9 @@ class Rig(StrictModel):
                 )
         if self.mission and self.kind != "agv":
             raise ValueError("mission: only a rig of `kind: agv` can drive")
-        settings = (
-            *self.arm,
-            *self.gateway,
-            *(self.mission or ()),
-            *((self.mission and self.mission.lift) or ()),
-        )
-        topics = [value for key, value in settings if key.endswith(("_topic", "_action"))]
+        lift = self.mission.lift if self.mission else None
+        sections = [each for each in (self.arm, self.gateway, self.mission, lift) if each]
+        topics = [value for each in sections for key, value in each if key.endswith(("_topic", "_action"))]
         if self.is_simulated and any(topic.startswith("/") for topic in topics):
             raise ValueError("a simulated rig's topics must be relative, to keep it away from real hardware")
         if names and self.kind != "gateway":

@@ -42,6 +42,7 @@ def rig_nodes(rig_file: Path, kind: str | None = None, data_folder: Path | None 
         shared["data_folder"] = str(data_folder.absolute())
     main = "sweep" if rig.kind == "agv" else rig.kind
     helpers = ["classifier", "bar_counter", *["light"] * bool(rig.light), *["simulator"] * rig.is_simulated]
+    helpers += ["mission"] * bool(rig.mission)
     return [
         NodeSpec(main, main, shared),
         *(NodeSpec("camera", camera.name, shared) for camera in rig.cameras),
