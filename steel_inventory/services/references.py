@@ -12,7 +12,7 @@ from steel_inventory.perception.items.site import Reference, Site, doubted, site
 from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, read_rig
 from steel_inventory.services.fleet.lessons import Exchanged, LessonExchange
-from steel_inventory.services.upkeep import is_for_practice
+from steel_inventory.services.upkeep import is_for_practice, status
 
 
 def site_of(rig_file: Path | None, model: Path | None = None) -> Site:
@@ -28,6 +28,8 @@ def share(site: Site, rig_file: Path | None, place: str | None) -> Exchanged:
     if not (place := place or rig.central_ledger):
         raise InputError("name the central ledger with --ledger, or a rig file that has one with --rig")
     with closing(Ledger(place, create=False)) as central:
+        if feeds := status(central).central:
+            raise InputError(f"{central.name} only feeds the central ledger; use --ledger {feeds}")
         practice = rig.ledger_file().name == PRACTICE_LEDGER if rig_file else is_for_practice(central)
         return LessonExchange(site, rig.name, practice, rig.learns_from_people).once(central)
 

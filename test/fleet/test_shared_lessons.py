@@ -14,6 +14,7 @@ from steel_inventory.perception.items.teaching import teach_sweep
 from steel_inventory.services import upkeep
 from steel_inventory.services.fleet.learning import RigLearning
 from steel_inventory.services.fleet.lessons import Exchanged, LessonExchange
+from steel_inventory.services.ledger_store import LedgerStore
 from support.warehouse import Warehouse
 
 pytest.importorskip("mujoco", reason="generated loads need the simulation extra")
@@ -129,9 +130,11 @@ def test_an_exchange_that_was_cut_off_goes_on(central, peers):
     assert two.in_use == ["a", "b"]
 
 
-def test_an_office_shares_from_the_command_line(central, peers, cli, site_data):
+def test_an_office_shares_from_the_command_line(central, peers, cli, site_data, tmp_path):
     Peer(site_data / "classifier").teach("from the office")
     assert "--ledger" in cli("references", "share").err
+    rigs_own = LedgerStore(tmp_path / "own.db", "agv", central=central.name).ledger
+    assert "only feeds" in cli("references", "share", "--ledger", rigs_own.name).err
     assert "sent: 1" in cli("references", "share", "--ledger", central.name).err
     peers[0].once(central)
     assert peers[0].in_use == ["from the office"]
