@@ -15,3 +15,10 @@ def bulk_work() -> Iterator[None]:
     finally:
         if was_collecting:
             gc.enable()
+
+
+def set_aside_from_collecting() -> None:
+    """Whatever lives now is left out of later collections, each of which would hold up a page."""
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()

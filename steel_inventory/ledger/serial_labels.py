@@ -22,7 +22,7 @@ class SerialLabels:
 
     @staticmethod
     def of(connection: Connection) -> "SerialLabels":
-        return SerialLabels(setting(connection, _SETTING) or ())
+        return SerialLabels(tuple(setting(connection, _SETTING) or ()))
 
     def save(self, connection: Connection) -> None:
         set_setting(connection, _SETTING, list(self.patterns))

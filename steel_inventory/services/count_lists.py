@@ -14,10 +14,11 @@ from steel_inventory.ledger.storage.database import Ledger
 def hand_out(ledger: Ledger, actor: Actor, take: str, counter: str, most: int, wanted: Filter) -> CountList:
     """Locations that the queue shows under this filter. `counter` needs no account to get a paper list."""
     actor.require(Role.CONTROLLER, "hand out a count list")
+    with ledger.reading() as connection:
+        shown = filter(wanted.shows, tasks_of(connection, stock_takes.find_open(connection, take)))
+        locations = [task.location for task in shown if task.location and not task.is_outside]
     with ledger.entering() as connection:
         found = stock_takes.find_open(connection, take)
-        shown = filter(wanted.shows, tasks_of(connection, found))
-        locations = [task.location for task in shown if task.location and not task.is_outside]
         alike = [name for name in _counters(connection) if name.casefold() == tidy(counter).casefold()]
         counter = alike[0] if len(alike) == 1 else counter
         return count_lists.hand_out(connection, found, locations, counter, actor.name, most)

@@ -11,13 +11,12 @@ from steel_inventory.imaging.encoding import from_jpeg, jpeg
 from steel_inventory.imaging.resizing import rescale
 from steel_inventory.ledger.books import Book
 from steel_inventory.ledger.reconciliation import posting_files, stock_takes
-from steel_inventory.ledger.reconciliation.decisions import Decision, decisions_of, signed_looks
+from steel_inventory.ledger.reconciliation.decisions import Decision, decisions_of, pictured_looks
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.lines import Coverage, Line
 from steel_inventory.ledger.reconciliation.postings import Postings, postings_of
 from steel_inventory.ledger.reconciliation.results import lines_of
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
-from steel_inventory.ledger.storage import pictures
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.ledger.time_zone import site_clock
@@ -62,11 +61,10 @@ def audit(ledger: Ledger, name: str | None) -> Audit:
         found, lines = postings_of(connection, stock_take), lines_of(connection, stock_take)
         expected = Expected(connection, stock_take.signed_ns)
         used = {expected.book_for(line.location, line.counted_ns or stock_take.starts_ns) for line in lines}
-        looks = signed_looks(connection, stock_take)
-        with_pictures = pictures.records_with_any(connection, [look.id for look in looks])
+        differences = [each.line for each in found.postings]
+        looks = pictured_looks(connection, stock_take, {line.location for line in differences})
         decisions, clock = decisions_of(connection, stock_take), site_clock(connection)
-    differences = [each.line for each in found.postings]
-    pictured = _pictured(ledger, differences, [look for look in looks if look.id in with_pictures])
+    pictured = _pictured(ledger, differences, looks)
     books = [book for book in expected.books if book in used]
     return Audit(found, lines, books, decisions, pictured, clock, is_for_practice(ledger))
 

@@ -6,6 +6,7 @@ import time
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.ledger.books import books_in_use
+from steel_inventory.ledger.bulk_work import set_aside_from_collecting
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake, not_cancelled
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
@@ -36,9 +37,12 @@ class WarmUp:
             with self._ledger.reading() as connection:
                 every = not_cancelled(connection)
                 basis = every, books_in_use(connection), Catalogue.of(connection).imported_ns
-            if basis != self._basis or time.monotonic() >= self._next_catching_up:
+            is_new = basis != self._basis
+            if is_new or time.monotonic() >= self._next_catching_up:
                 self._basis, self._next_catching_up = basis, time.monotonic() + _CATCH_UP_EVERY_SEC
                 self._read_everything(every)
+            if is_new:
+                set_aside_from_collecting()
         except (LedgerError, InputError) as error:  # the next request meets it too, and tells its person
             logging.getLogger(__name__).info(error)
 

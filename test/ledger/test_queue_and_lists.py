@@ -103,14 +103,14 @@ def test_an_estimate_does_not_replace_a_count_that_it_bears_out(site):
 
 
 def test_walking_order_follows_zones_then_the_map_then_names():
-    assert in_walking_order(["B-1", "A-10", "A-2"], {}) == ["A-2", "A-10", "B-1"]
+    assert list(in_walking_order(["B-1", "A-10", "A-2"], {})) == ["A-2", "A-10", "B-1"]
     two_aisles = [
         Location(f"{aisle}{bay}", "Hall", x, 3 * bay)
         for aisle, x in (("L", 0), ("R", 5))
         for bay in (1, 2, 3)
     ]
     listed = {each.name: each for each in [*two_aisles, Location("Floor", "Hall"), Location("Z", "Dock")]}
-    assert in_walking_order(listed, listed) == ["Z", "L1", "L2", "L3", "R3", "R2", "R1", "Floor"]
+    assert list(in_walking_order(listed, listed)) == ["Z", "L1", "L2", "L3", "R3", "R2", "R1", "Floor"]
 
 
 def test_a_listed_location_that_no_book_names_must_be_seen_too(site):

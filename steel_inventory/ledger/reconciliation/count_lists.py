@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
@@ -70,13 +71,15 @@ def hand_out(
         raise InputError(f"a list has from 1 to {MOST_LOCATIONS} locations, not {most}")
     if not stock_take.spans(time.time_ns()):
         raise InputError(f"a count made now would not be in {stock_take.name}; change its period first")
-    counter, taken = name_of("counter's name", counter), handed_to(connection)
-    comparisons = Result(connection, stock_take, set(locations) - set(taken)).by_location
-    wanted = [location for location, comparison in comparisons.items() if not comparison.is_final]
+    counter, result = name_of("counter's name", counter), Result(connection, stock_take)
+    free = set(locations).difference(handed_to(connection, result))
+    wanted = [
+        place for place, comparison in result.by_location.items() if place in free and not comparison.is_final
+    ]
     if not wanted:
         raise InputError("each of these locations is final, or is already on a list")
     number = (connection.scalar(select(func.max(COLUMNS.number))) or 0) + 1
-    walk = in_walking_order(wanted, location_list.listed(connection))[:most]
+    walk = list(islice(in_walking_order(wanted, location_list.listed(connection)), most))
     new = CountList(number, stock_take.name, counter, author, time.time_ns(), walk, is_closed=False)
     connection.execute(count_lists.insert().values(vars(new)))
     return new

@@ -109,7 +109,13 @@ def remarks_on(connection: Connection, entry: Entry) -> list[Reason]:
 
 
 def _saved_around(connection: Connection, stock_take: StockTake, location: str | None = None) -> list[_Saved]:
+    """People's counts and, once it is signed, whatever else they have saved since."""
+    may_matter = COLUMNS.kind.in_(LOOKS)
+    if signed_ns := stock_take.signed_ns:
+        is_late = (COLUMNS.entered_ns > signed_ns) | (COLUMNS.received_ns > signed_ns)
+        may_matter |= is_late & (COLUMNS.stamp_ns <= signed_ns)
     query = select(*(COLUMNS[name] for name in _Saved._fields)).where(
+        may_matter,
         COLUMNS.status.in_(SAVED_BY_PEOPLE),
         COLUMNS.kind.in_(LOOKS + MOVEMENTS),
         COLUMNS.location != "" if location is None else COLUMNS.location == location,

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sqlalchemy import ColumnElement, Connection, func, select
 
 from steel_inventory.domain.classification import BARS, EMPTY
-from steel_inventory.domain.inspection import Direction, Kind
+from steel_inventory.domain.inspection import Direction, Inspection, Kind
 from steel_inventory.domain.observation import Observation
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.lines import LineReason
@@ -16,7 +17,9 @@ from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.naming import name
 from steel_inventory.ledger.reconciliation.repeated_passages import repeated_loads
 from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.among import among
 from steel_inventory.ledger.storage.entries import COLUMNS, Entry
+from steel_inventory.ledger.storage.passage_kinds import KINDS_KEPT, example_of
 
 _SURE = (Status.COUNTED, Status.ESTIMATED, Status.IDENTIFIED, Status.CONFIRMED)
 
@@ -28,7 +31,7 @@ class Passed:
     question: Reason | None = None  # with one, the passage changes nothing until a person answers it
 
 
-def what_passed(passage: Entry, catalogue: Catalogue) -> list[Passed]:
+def what_passed(passage: Inspection, catalogue: Catalogue) -> list[Passed]:
     """One for each of its observations."""
     return [_passed(passage, seen, catalogue) for seen in passage.observations]
 
@@ -60,14 +63,16 @@ def unplaced_change(
 def waiting(connection: Connection, catalogue: Catalogue, since_ns: int, until_ns: int) -> list[Entry]:
     """Doubtful passages of any age, and those since `since_ns` that lack a code or a quantity."""
     doubtful = COLUMNS.status.in_(DOUBTS), COLUMNS.kind == Kind.PASSAGE, COLUMNS.stamp_ns <= until_ns
-    found = entries.find(connection, *doubtful)
-    for what, example, _ in _alike(connection, since_ns, until_ns):
-        if _has_a_question(what_passed(example, catalogue)):
-            found += entries.find(connection, *_unplaced(since_ns, until_ns), COLUMNS.what_passed == what)
-    return found
+    in_question = [
+        kind
+        for kind in _times_by_kind(connection, since_ns, until_ns)
+        if _sure_loads(kind, catalogue) is None
+    ]
+    lacking = *_unplaced(since_ns, until_ns), among(COLUMNS.what_passed, in_question)
+    return entries.find(connection, *doubtful) + (entries.find(connection, *lacking) if in_question else [])
 
 
-def _passed(passage: Entry, seen: Observation, catalogue: Catalogue) -> Passed:
+def _passed(passage: Inspection, seen: Observation, catalogue: Catalogue) -> Passed:
     naming, pieces = name(seen, catalogue), seen.count
     article = catalogue.articles.get(naming.code or "")
     if pieces is None and not passage.is_load and seen.item not in (None, BARS, EMPTY):
@@ -85,26 +90,28 @@ def _passed(passage: Entry, seen: Observation, catalogue: Catalogue) -> Passed:
     return Passed(naming.code, pieces, question)
 
 
-def _has_a_question(loads: list[Passed]) -> bool:
-    return any(load.question for load in loads)
+@lru_cache(maxsize=KINDS_KEPT)
+def _sure_loads(kind: str, catalogue: Catalogue) -> tuple[tuple[Direction, str, int], ...] | None:
+    """Each load's direction, code and pieces; or None if such a passage waits for a person."""
+    loads = what_passed(passage := example_of(kind), catalogue)
+    if any(load.question for load in loads):
+        return None
+    return tuple((passage.direction, load.code or "", load.pieces or 0) for load in loads)
 
 
 def _pieces_passed(
     connection: Connection, catalogue: Catalogue, since_ns: int, until_ns: int
 ) -> tuple[Counter[str], Counter[str]]:
     """What came in, and what went out."""
-    came, went = Counter[str](), Counter[str]()
-    for _, example, times in _alike(connection, since_ns, until_ns):
-        loads = what_passed(example, catalogue)
-        for load in () if _has_a_question(loads) else loads:
-            (came if example.direction is Direction.IN else went)[load.code or ""] += times * (
-                load.pieces or 0
-            )
-    for passage, number in repeated_loads(connection, since_ns, until_ns):
-        if not _has_a_question(loads := what_passed(passage, catalogue)):
-            repeat = loads[number]
-            (came if passage.direction is Direction.IN else went)[repeat.code or ""] -= repeat.pieces or 0
-    return came, went
+    passed = {Direction.IN: Counter[str](), Direction.OUT: Counter[str]()}
+    for kind, times in _times_by_kind(connection, since_ns, until_ns).items():
+        for direction, code, pieces in _sure_loads(kind, catalogue) or ():
+            passed[direction][code] += times * pieces
+    for kind, number in repeated_loads(connection, since_ns, until_ns):
+        if loads := _sure_loads(kind, catalogue):
+            direction, code, pieces = loads[number]
+            passed[direction][code] -= pieces
+    return passed[Direction.IN], passed[Direction.OUT]
 
 
 def _net(more: Counter[str], less: Counter[str]) -> dict[str, int]:
@@ -121,10 +128,7 @@ def _unplaced(since_ns: int, until_ns: int) -> list[ColumnElement[bool]]:
     ]
 
 
-def _alike(connection: Connection, since_ns: int, until_ns: int) -> list[tuple[str, Entry, int]]:
-    """A busy gateway's passages are nearly all repeats, so the database counts them and gives one of each."""
-    query = select(func.min(COLUMNS.id), COLUMNS.what_passed, func.count())
-    query = query.where(*_unplaced(since_ns, until_ns)).group_by(COLUMNS.what_passed)
-    groups = {example_id: (what, times) for example_id, what, times in connection.execute(query)}
-    examples = entries.with_ids(connection, groups)
-    return [(groups[example.id][0], example, groups[example.id][1]) for example in examples]
+def _times_by_kind(connection: Connection, since_ns: int, until_ns: int) -> dict[str, int]:
+    """A busy gateway's passages are nearly all alike, so the database counts them."""
+    query = select(COLUMNS.what_passed, func.count()).where(*_unplaced(since_ns, until_ns))
+    return dict(connection.execute(query.group_by(COLUMNS.what_passed)).tuples().all())

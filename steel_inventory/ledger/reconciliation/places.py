@@ -3,7 +3,7 @@
 import itertools
 import re
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -74,10 +74,9 @@ def name_order(name: str) -> tuple[list[str | int], str]:
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
 
 
-def in_walking_order(locations: Iterable[str], listed: Mapping[str, Location]) -> list[str]:
+def in_walking_order(locations: Iterable[str], listed: Mapping[str, Location]) -> Iterator[str]:
     """Zone by zone. Within one, always the nearest next; those without a map position follow, by name."""
     by_zone = sorted(in_name_order(locations), key=lambda name: name_order(zone_of(name, listed)))
-    walk = []
     for _, in_zone in itertools.groupby(by_zone, key=lambda name: zone_of(name, listed)):
         places = [listed.get(name, Location(name)) for name in in_zone]
         positions = {
@@ -85,19 +84,19 @@ def in_walking_order(locations: Iterable[str], listed: Mapping[str, Location]) -
             for each in places
             if each.x_m is not None and each.y_m is not None
         }
-        walk += _nearest_next(positions) + [each.name for each in places if each.name not in positions]
-    return walk
+        yield from _nearest_next(positions)
+        yield from (each.name for each in places if each.name not in positions)
 
 
-def _nearest_next(positions: Mapping[str, tuple[float, float]]) -> list[str]:
+def _nearest_next(positions: Mapping[str, tuple[float, float]]) -> Iterator[str]:
     """It starts at a corner, and measures along the map's axes, as aisles run."""
-    left, walk = dict(positions), []
+    left = dict(positions)
     x, y = min(left.values(), default=(0.0, 0.0))
     while left:
         distances = {name: abs(at[0] - x) + abs(at[1] - y) for name, at in left.items()}
-        walk.append(min(distances, key=distances.__getitem__))
-        x, y = left.pop(walk[-1])
-    return walk
+        nearest = min(distances, key=distances.__getitem__)
+        x, y = left.pop(nearest)
+        yield nearest
 
 
 def _with_hint(name: str, known: set[str]) -> str:

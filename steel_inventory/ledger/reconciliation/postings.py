@@ -22,6 +22,7 @@ from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.lines import Line
 from steel_inventory.ledger.reconciliation.results import lines_of
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
+from steel_inventory.ledger.storage import memory
 
 # For a book that was imported before layouts were kept, or none at all.
 _PLAIN = ExportLayout(
@@ -97,6 +98,18 @@ def postings_of(connection: Connection, stock_take: StockTake) -> Postings:
     """By the books and the catalogue of the moment of signing, so that they never change."""
     if not (signed_ns := stock_take.signed_ns):
         raise InputError(f"{stock_take.name} is not signed, so it has no postings yet")
+    earlier = [
+        each for each in stock_takes.every_stock_take(connection) if 0 < (each.signed_ns or 0) < signed_ns
+    ]
+    key = stock_take.name, signed_ns, len(earlier)
+    return memory.constant(
+        connection, "postings", key, lambda: _postings(connection, stock_take, signed_ns, earlier)
+    )
+
+
+def _postings(
+    connection: Connection, stock_take: StockTake, signed_ns: int, earlier: Sequence[StockTake]
+) -> Postings:
     expected, catalogue = Expected(connection, signed_ns), Catalogue.of(connection, signed_ns)
     terms_of = cache(partial(_BookTerms, connection, catalogue))
     lines = lines_of(connection, stock_take)
@@ -118,7 +131,7 @@ def postings_of(connection: Connection, stock_take: StockTake) -> Postings:
         postings = [replace(each, cells=(*each.cells, each.unit)) for each in postings]
     not_posted = [*by_hand, *(line for line in lines if not line.final)]
     return Postings(
-        stock_take, layout, postings, not_posted, _found_before(connection, stock_take, expected, differences)
+        stock_take, layout, postings, not_posted, _found_before(connection, earlier, expected, differences)
     )
 
 
@@ -184,14 +197,17 @@ def _pieces_in_one(unit: str, code: str, catalogue: Catalogue) -> float | None:
 
 
 def _found_before(
-    connection: Connection, stock_take: StockTake, expected: Expected, differences: dict[Line, Book | None]
+    connection: Connection,
+    earlier: Sequence[StockTake],
+    expected: Expected,
+    differences: dict[Line, Book | None],
 ) -> list[str]:
     """Two stock-takes against one book find the same difference, and it must be posted once."""
     ours = {(line.location, line.item, book) for line, book in differences.items()}
     oldest_ns = min((book.imported_ns if book else 0 for book in differences.values()), default=math.inf)
     cautions = []
-    for other in stock_takes.every_stock_take(connection):
-        if oldest_ns <= (other.signed_ns or -1) < (stock_take.signed_ns or 0):
+    for other in earlier:
+        if oldest_ns <= (other.signed_ns or 0):
             shared = [
                 f"{line.item} at {line.location}"
                 for line in _to_post(lines_of(connection, other))

@@ -4,13 +4,14 @@ import hashlib
 import time
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, and_, column, exists, func, literal, select, table
+from sqlalchemy import Connection, and_, column, func, literal, select, table
 
 from steel_inventory.domain.inspection import LOOKS, MOVEMENTS
 from steel_inventory.domain.values import name_of
 from steel_inventory.ledger.bulk_work import bulk_work
 from steel_inventory.ledger.reconciliation import count_lists, frozen_lines, stock_takes
 from steel_inventory.ledger.reconciliation.concurrent_edits import AlreadySettled
+from steel_inventory.ledger.reconciliation.decisions import is_signed_in
 from steel_inventory.ledger.reconciliation.exports import Export
 from steel_inventory.ledger.reconciliation.left_out import LeftOut, left_out_of
 from steel_inventory.ledger.reconciliation.lines import Line
@@ -100,15 +101,13 @@ def arrived_after_signing(connection: Connection, stock_take: StockTake) -> int:
     """Records from before the signature that came or were corrected too late for it."""
     if not (signed_ns := stock_take.signed_ns):
         return 0
-    signed = tables.signed_records.c
-    is_signed = exists().where(signed.record_id == COLUMNS.id, signed.take == stock_take.name)
     is_corrected_later = (COLUMNS.revision > 0) & (COLUMNS.entered_ns > signed_ns)
     query = select(COLUMNS.location, func.count()).where(
         COLUMNS.stamp_ns.between(stock_take.starts_ns, min(stock_take.ends_ns - 1, signed_ns)),
         COLUMNS.location != "",
         COLUMNS.kind.in_(LOOKS + MOVEMENTS),
         # A rig notes the arrival by its own clock, and before the record is there.
-        (COLUMNS.received_ns > signed_ns) | is_corrected_later | and_(*IS_A_LOOK, ~is_signed),
+        (COLUMNS.received_ns > signed_ns) | is_corrected_later | and_(*IS_A_LOOK, ~is_signed_in(stock_take)),
     )
     by_location = connection.execute(query.group_by(COLUMNS.location))
     return sum(late for place, late in by_location if stock_take.covers(place))

@@ -1,11 +1,12 @@
 """A slip of the finger must not become a new item or location."""
 
+import json
 import time
 from collections.abc import Collection
 from dataclasses import replace
 from difflib import get_close_matches
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Text, cast, select
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import Inspection
@@ -57,8 +58,13 @@ def _listed_codes(connection: Connection, expected: Expected, now: int) -> set[s
 
 
 def _entered_codes(connection: Connection) -> set[str]:
-    confirmed = entries.find(connection, COLUMNS.status == Status.CONFIRMED)
-    return {each.code for entry in confirmed for each in entry.observations if each.code}
+    said = select(cast(COLUMNS.content["observations"], Text)).where(COLUMNS.status == Status.CONFIRMED)
+    return {
+        each["code"]
+        for text in connection.scalars(said.distinct())
+        for each in json.loads(text)
+        if each["code"]
+    }
 
 
 def _as_known(what: str, name: str, known: Collection[str]) -> str:

@@ -26,7 +26,7 @@ _POSTGRESQL = {
     "tcp_user_timeout": 20_000,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
-    "options": "-c idle_in_transaction_session_timeout=120000",
+    "options": "-c idle_in_transaction_session_timeout=120000 -c jit=off",
 }
 
 

@@ -1,6 +1,5 @@
 """Records: adding and correcting them, and reading how each stands now."""
 
-import json
 import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields, replace
@@ -13,7 +12,7 @@ from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.domain.record_json import from_json, to_json
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.values import MAX_NAME, tidy
-from steel_inventory.ledger.storage import pictures
+from steel_inventory.ledger.storage import passage_kinds, pictures
 from steel_inventory.ledger.storage.among import among
 from steel_inventory.ledger.storage.schema import record_tables as tables
 from steel_inventory.ledger.storage.schema.stock_take_tables import sign_offs
@@ -21,7 +20,7 @@ from steel_inventory.ledger.storage.schema.stock_take_tables import sign_offs
 COLUMNS = tables.entries.c
 SHORTEST_ID = 6
 SAVED_BY_PEOPLE = (Status.CONFIRMED, Status.VOID)
-_IN_ORDER = (COLUMNS.stamp_ns, COLUMNS.entered_ns, COLUMNS.id)
+IN_ORDER = (COLUMNS.stamp_ns, COLUMNS.entered_ns, COLUMNS.id)
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ def queue_for_forwarding(connection: Connection, record_id: str) -> None:
 
 def find(connection: Connection, *conditions: ColumnElement[bool]) -> list[Entry]:
     """Oldest first."""
-    return _fetched(connection, _query().where(*conditions).order_by(*_IN_ORDER))
+    return _fetched(connection, _query().where(*conditions).order_by(*IN_ORDER))
 
 
 def with_ids(connection: Connection, record_ids: Collection[str]) -> list[Entry]:
@@ -92,7 +91,7 @@ def with_ids(connection: Connection, record_ids: Collection[str]) -> list[Entry]
 def newest(
     connection: Connection, *conditions: ColumnElement[bool], limit: int, skip: int = 0
 ) -> list[Entry]:
-    query = _query().where(*conditions).order_by(*(column.desc() for column in _IN_ORDER))
+    query = _query().where(*conditions).order_by(*(column.desc() for column in IN_ORDER))
     return _fetched(connection, query.limit(limit).offset(skip))
 
 
@@ -101,7 +100,7 @@ def one(connection: Connection, id_or_start: str) -> Entry:
     found = find(connection, COLUMNS.id == id_or_start)
     if not found and len(id_or_start) >= SHORTEST_ID:
         starts_so = and_(COLUMNS.id >= id_or_start, COLUMNS.id.startswith(id_or_start, autoescape=True))
-        found = newest(connection, starts_so, limit=2)
+        found = with_ids(connection, connection.scalars(select(COLUMNS.id).where(starts_so)).fetchmany(2))
     if not found:
         raise NotFound(f"there is no record {id_or_start}")
     if len(found) > 1:
@@ -130,12 +129,23 @@ def as_recorded(connection: Connection, record_id: str) -> Inspection:
     return from_json(Inspection, connection.scalars(query).one())
 
 
+def first_said(connection: Connection, record_ids: Collection[str]) -> dict[str, Inspection]:
+    """Of many records, so without their views."""
+    rows = connection.execute(select(tables.records).where(among(tables.records.c.id, record_ids)))
+    return {row.id: from_json(Inspection, row.content | {"views": [], "top_view": None}) for row in rows}
+
+
 def revisions_of(connection: Connection, record_id: str) -> list[Revision]:
-    table = tables.corrections
-    rows = connection.execute(select(table).where(table.c.record_id == record_id).order_by(table.c.revision))
-    return [
-        Revision(row.revision, row.made_ns, row.author, from_json(Inspection, row.content)) for row in rows
-    ]
+    return revisions_by_record(connection, [record_id]).get(record_id, [])
+
+
+def revisions_by_record(connection: Connection, record_ids: Collection[str]) -> dict[str, list[Revision]]:
+    table, revisions = tables.corrections, dict[str, list[Revision]]()
+    query = select(table).where(among(table.c.record_id, record_ids)).order_by(table.c.revision)
+    for row in connection.execute(query):
+        revision = Revision(row.revision, row.made_ns, row.author, from_json(Inspection, row.content))
+        revisions.setdefault(row.record_id, []).append(revision)
+    return revisions
 
 
 def _query() -> Select[Any]:
@@ -166,7 +176,7 @@ def _search_columns(inspection: Inspection) -> dict[str, Any]:
     return {name: getattr(inspection, name) for name in names} | {
         "kind": inspection.kind.value,
         "status": inspection.status.value,
-        "what_passed": _what_passed(inspection) if inspection.kind is Kind.PASSAGE else "",
+        "what_passed": passage_kinds.kind_of(inspection) if inspection.kind is Kind.PASSAGE else "",
     }
 
 
@@ -180,11 +190,3 @@ def standing_row(inspection: Inspection) -> dict[str, Any]:
         observations=tuple(replace(each, markers=()) for each in inspection.observations),
     )
     return _search_columns(standing) | {"content": to_json(standing)}
-
-
-def _what_passed(passage: Inspection) -> str:
-    loads = [
-        [each.item, each.code, each.count, each.shape, each.size_mm, each.size_uncertainty_mm, *each.labels]
-        for each in passage.observations
-    ]
-    return json.dumps([passage.status.value, passage.direction.value, passage.is_load, loads])
