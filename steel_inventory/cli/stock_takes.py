@@ -114,6 +114,7 @@ def takes(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
             {"name": each.name, "from": clock.shown(each.starts_ns), "until": clock.shown(each.ends_ns)}
             | to_json(report.coverage)
             | {"lines": len(report.lines), "closed_by_rigs": report.closed_by_rigs}
+            | {"by_rigs_percent": report.by_rigs_percent}
             | {"signed_by": each.signed_by, "cancelled_by": each.cancelled_by}
         )
     print_rows(rows, as_json)
@@ -156,9 +157,11 @@ def queue(
     Args:
         at_least: Pieces at stake.
     """
-    tasks = reviews.queue_of(Ledger(ledger, create=False), take).tasks
-    shown = filter(Filter(zone, reason, at_least).shows, tasks)
+    found = reviews.queue_of(Ledger(ledger, create=False), take)
+    shown = filter(Filter(zone, reason, at_least).shows, found.tasks)
     print_rows([_task_row(task) for task in shown], as_json, _TASK_COLUMNS)
+    if found.left_to_rigs:
+        tell(f"Locations that rigs are still at work on: {found.left_to_rigs}; see `stock work`.")
 
 
 @commands.command

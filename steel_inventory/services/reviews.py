@@ -11,6 +11,7 @@ from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage import entries, pictures
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.entries import Entry
+from steel_inventory.ledger.work.other_looks import other_looks
 from steel_inventory.services.records import as_suggested
 
 _BULK_NOTE = "confirmed with others, as agreeing with the book"
@@ -20,6 +21,7 @@ _BULK_NOTE = "confirmed with others, as agreeing with the book"
 class Queue:
     stock_take: StockTake
     tasks: list[Task]
+    left_to_rigs: int  # open locations that are not yet a person's job
 
 
 def open_cases(ledger: Ledger) -> list[Case]:
@@ -31,7 +33,17 @@ def queue_of(ledger: Ledger, take: str | None) -> Queue:
     """By default, of the stock-take that is running. With none, it has only the rigs' open cases."""
     with ledger.reading() as connection:
         found = stock_takes.find(connection, take)
-        return Queue(found, tasks_of(connection, found))
+        tasks = tasks_of(connection, found)
+    for_people = [task for task in tasks if not task.is_left_to_rigs]
+    return Queue(found, for_people, len(tasks) - len(for_people))
+
+
+def looks_beside(ledger: Ledger, entry: Entry) -> list[tuple[Entry, bool]]:
+    """The rigs' other looks at its location, and whether each still has pictures."""
+    with ledger.reading() as connection:
+        looks = other_looks(connection, [entry])
+        pictured = pictures.records_with_any(connection, [look.id for look in looks])
+    return [(look, look.id in pictured) for look in looks]
 
 
 def with_pictures(ledger: Ledger, cases: Sequence[Case]) -> set[str]:

@@ -1,13 +1,13 @@
 """Starting, changing, reading, exporting and signing stock-takes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from steel_inventory.domain.roles import Actor, Role
 from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.ledger import locations as location_list
-from steel_inventory.ledger.reconciliation import count_lists, signing, stock_takes
+from steel_inventory.ledger.reconciliation import count_lists, decisions, signing, stock_takes
 from steel_inventory.ledger.reconciliation.left_out import LeftOut, left_out_of
 from steel_inventory.ledger.reconciliation.lines import Coverage, Line
 from steel_inventory.ledger.reconciliation.places import in_name_order, zone_of
@@ -23,6 +23,7 @@ class Report:
     lines: list[Line]
     late: int  # records, of rigs and of people, that came or changed after the signature
     left_out: list[LeftOut]  # what people saved, and the lines do not hold
+    struck_out_at: Collection[str] = ()  # locations at which a person voided a rig's look
 
     @property
     def coverage(self) -> Coverage:
@@ -30,8 +31,12 @@ class Report:
 
     @property
     def closed_by_rigs(self) -> int:
-        """Lines that are final without a person's count."""
-        return sum(line.is_closed_by_rigs for line in self.lines)
+        """Lines that are final without a person's count, and without a person's striking out a look."""
+        return sum(line.is_closed_by_rigs and line.location not in self.struck_out_at for line in self.lines)
+
+    @property
+    def by_rigs_percent(self) -> float | None:
+        return round(100 * self.closed_by_rigs / len(self.lines), 1) if self.lines else None
 
     @property
     def fingerprint(self) -> str:
@@ -88,7 +93,8 @@ def report(ledger: Ledger, name: str | None) -> Report:
     with ledger.reading() as connection:
         found = stock_takes.find(connection, name)
         lines, late = lines_of(connection, found), signing.arrived_after_signing(connection, found)
-        return Report(found, lines, late, left_out_of(connection, found, lines))
+        struck_out_at = decisions.struck_out_at(connection, found)
+        return Report(found, lines, late, left_out_of(connection, found, lines), struck_out_at)
 
 
 def lines_at(ledger: Ledger, stock_take: StockTake, location: str) -> list[Line]:

@@ -21,7 +21,7 @@ from steel_inventory.domain.validation import StrictModel, validated
 from steel_inventory.domain.values import tidy
 from steel_inventory.ledger.reconciliation.manual_entries import Correction, stated
 from steel_inventory.ledger.storage.entries import Entry
-from steel_inventory.services import books, evidence, records
+from steel_inventory.services import books, evidence, records, reviews
 from steel_inventory.services.marker_editor import marker_editor
 from steel_inventory.services.reports import contents
 from steel_inventory.web import count_forms, workflow
@@ -65,6 +65,7 @@ def show(record_id: str) -> Any:
         shapes=SHAPES,
         views=[view for view in first.every_view if view.marked in file.pictures],
         main_view=most_telling_view(first) if file.pictures else None,
+        other_looks=[] if g.is_blind else reviews.looks_beside(ledger(), file.entry),
         articles=books.articles(ledger()),
         locations=records.known_locations(ledger(), file.entry.stamp_ns),
     )

@@ -31,6 +31,7 @@ def queue() -> Any:
         page=page,
         wanted=wanted,
         waiting=len(found.tasks),
+        left_to_rigs=found.left_to_rigs,
         shown=len(shown),
         of_any_reason=len(of_any_reason),
         needs={need: needs[need] for need in Need if needs[need] or need is wanted.need},

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from steel_inventory.domain.inspection import LOOKS, Inspection, Kind
-from steel_inventory.ledger.reconciliation.looks import at_locations
+from steel_inventory.domain.inspection import LOOKS, RIG_LOOKS, Inspection, Kind
+from steel_inventory.domain.status import Status
+from steel_inventory.ledger.reconciliation.looks import FOR_EVER_NS, at_locations
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.entries import COLUMNS, IN_ORDER, SAVED_BY_PEOPLE, Entry
@@ -62,3 +63,14 @@ def decisions_of(connection: Connection, stock_take: StockTake) -> list[Decision
         if each.made_ns <= signed_ns and (not scope or each.after.location in scope)
     ]
     return sorted(kept, key=lambda each: each.made_ns)
+
+
+def struck_out_at(connection: Connection, stock_take: StockTake) -> set[str]:
+    """The locations at which a person voided a rig's look of its period, up to its signature."""
+    query = select(COLUMNS.location).where(
+        COLUMNS.status == Status.VOID,
+        COLUMNS.kind.in_(RIG_LOOKS),
+        COLUMNS.stamp_ns.between(stock_take.starts_ns, stock_take.ends_ns - 1),
+        COLUMNS.entered_ns <= (stock_take.signed_ns or FOR_EVER_NS),
+    )
+    return set(connection.scalars(query))
