@@ -43,7 +43,7 @@ def decisions_of(connection: Connection, stock_take: StockTake) -> list[Decision
         is_related,
         COLUMNS.received_ns <= signed_ns,
     )
-    received_ns = dict(connection.execute(settled.order_by(*IN_ORDER)).tuples().all())
+    received_ns = dict(connection.execute(settled.order_by(*IN_ORDER)).all())
     first_said, revisions = (
         entries.first_said(connection, received_ns),
         entries.revisions_by_record(connection, received_ns),

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import ColumnElement, Connection, select
 
 from steel_inventory.domain.inspection import LOOKS, MOVEMENTS, Kind
 from steel_inventory.domain.reasons.base import Reason
@@ -110,7 +110,7 @@ def remarks_on(connection: Connection, entry: Entry) -> list[Reason]:
 
 def _saved_around(connection: Connection, stock_take: StockTake, location: str | None = None) -> list[_Saved]:
     """People's counts and, once it is signed, whatever else they have saved since."""
-    may_matter = COLUMNS.kind.in_(LOOKS)
+    may_matter: ColumnElement[bool] = COLUMNS.kind.in_(LOOKS)
     if signed_ns := stock_take.signed_ns:
         is_late = (COLUMNS.entered_ns > signed_ns) | (COLUMNS.received_ns > signed_ns)
         may_matter |= is_late & (COLUMNS.stamp_ns <= signed_ns)

@@ -131,4 +131,4 @@ def _unplaced(since_ns: int, until_ns: int) -> list[ColumnElement[bool]]:
 def _times_by_kind(connection: Connection, since_ns: int, until_ns: int) -> dict[str, int]:
     """A busy gateway's passages are nearly all alike, so the database counts them."""
     query = select(COLUMNS.what_passed, func.count()).where(*_unplaced(since_ns, until_ns))
-    return dict(connection.execute(query.group_by(COLUMNS.what_passed)).tuples().all())
+    return dict(connection.execute(query.group_by(COLUMNS.what_passed)).all())

@@ -16,6 +16,7 @@ from steel_inventory.ledger.storage.schema import (
     fleet_tables,
     record_tables,
     stock_take_tables,
+    work_tables,
 )
 
 _HOLDS_WORK = (
@@ -28,6 +29,8 @@ _HOLDS_WORK = (
     account_tables.tokens,
     record_tables.started,
 )
+# Their marks mean nothing in another database, which works them out anew.
+_OF_ONE_DATABASE = (record_tables.touched_locations, work_tables.work_lists, work_tables.work_places)
 _HAS_LARGE_ROWS = (
     record_tables.pictures,
     stock_take_tables.sign_offs,
@@ -68,8 +71,8 @@ def _copy(source: Ledger, target: Ledger) -> int:
             raise InputError(f"{target.name} is not empty; restore into a new ledger")
         new.execute(record_tables.settings.delete())
         for table in schema.metadata.sorted_tables:
-            if table is record_tables.touched_locations:
-                continue  # its marks mean nothing in another database
+            if table in _OF_ONE_DATABASE:
+                continue
             at_once = 20 if table in _HAS_LARGE_ROWS else 1000
             for rows in (
                 old.execute(select(table).execution_options(yield_per=at_once)).mappings().partitions()

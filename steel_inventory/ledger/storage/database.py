@@ -26,7 +26,9 @@ _POSTGRESQL = {
     "tcp_user_timeout": 20_000,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
-    "options": "-c idle_in_transaction_session_timeout=120000 -c jit=off",
+    # A plan must know the values, as one status has a million records and another ten. Compiling never pays.
+    "options": "-c plan_cache_mode=force_custom_plan -c jit=off "
+    "-c idle_in_transaction_session_timeout=120000",
 }
 
 

@@ -48,7 +48,8 @@ class Memory:
     def slot(self, topic: str, key: Hashable) -> _Slot:
         with self._lock:
             slots = self._topics.setdefault(topic, OrderedDict())
-            slots[key] = slots.pop(key, None) or _Slot()
+            slots.setdefault(key, _Slot())
+            slots.move_to_end(key)
             if len(slots) > _KEYS_A_TOPIC:
                 slots.popitem(last=False)
             return slots[key]
@@ -120,7 +121,7 @@ def _updated(before: Mapping[str, Value], changed: set[str], anew: Mapping[str, 
 def _with_records_between(
     connection: Connection, before_ns: Sequence[int], now_ns: Sequence[int]
 ) -> set[str]:
-    spans = [sorted(pair) for pair in zip(before_ns, now_ns, strict=True) if pair[0] != pair[1]]
+    spans = [(min(pair), max(pair)) for pair in zip(before_ns, now_ns, strict=True) if pair[0] != pair[1]]
     if not spans:
         return set()
     crossed = or_(*(entries.c.stamp_ns.between(*span) for span in spans))
