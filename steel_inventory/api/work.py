@@ -5,7 +5,18 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, StrictInt
 
-from steel_inventory.api.context import Input, Page, Paging, Text, actor, ledger, page_of, routes_about
+from steel_inventory.api.context import (
+    Input,
+    Keyed,
+    Page,
+    Paging,
+    Text,
+    actor,
+    ledger,
+    page_of,
+    routes_about,
+    stored_once,
+)
 from steel_inventory.api.record_rows import WithReasons
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.record_json import to_json
@@ -61,7 +72,7 @@ class Report(Input):
 
 
 class OneTake(Input):
-    take: str | None = Field(None, description="By default, the newest that is running.")
+    take: Text | None = Field(None, description="By default, the newest that is running.")
 
 
 class PlaceQuery(Paging, OneTake):
@@ -88,6 +99,14 @@ class WorkPlace(WithReasons):
     state: PlaceState
     looks: int
     rig: str | None
+
+
+class Revisit(OneTake):
+    locations: list[Text] = Field([], description="By default, all that were left to people.")
+
+
+class Revisited(BaseModel):
+    locations: list[str]
 
 
 class Limits(Input):
@@ -144,6 +163,13 @@ def list_places(query: PlaceQuery) -> Any:
     """The work list, in the order of the route."""
     places = [place for place in work.places(ledger(), query.take) if query.state in (None, place.state)]
     return page_of(places, query, place_row)
+
+
+@routes.post("/work/revisits", responses={200: Revisited})
+@stored_once
+def revisit(header: Keyed, body: Revisit) -> tuple[Any, int]:
+    """Send rigs back to locations that they left to people."""
+    return {"locations": work.ask_again(ledger(), actor(), body.take, body.locations)}, 200
 
 
 @routes.get("/work/settings", responses={200: Limits})

@@ -49,6 +49,25 @@ def work(
 
 
 @commands.command
+def revisit(
+    *locations: str,
+    take: str | None = None,
+    by: Author = "",
+    ledger: LedgerPlace = None,
+    as_json: AsJson = False,
+) -> None:
+    """Send rigs back to locations that they left to people, as when an aisle is clear or an item is taught.
+
+    Args:
+        locations: Default: all that were left to people.
+        take: Default: the one that is running.
+    """
+    again = work_list.ask_again(Ledger(ledger, create=False), actor(by), take, locations)
+    print_rows([{"location": location} for location in again], as_json)
+    tell(f"Locations handed back to the rigs: {len(again)}. Only those that were left to people can be.")
+
+
+@commands.command
 def work_settings(
     *,
     most_looks: int | None = None,

@@ -34,6 +34,7 @@ class VisitOutcome(Word):
     BLOCKED = "blocked"  # the way there was not free
     FAILED = "failed"  # this rig could not do it, such as for a shelf beyond its lift
     GIVEN_BACK = "given_back"  # it was not tried, so it counts against no limit
+    ASKED_AGAIN = "asked_again"  # no rig's: a controller has started the location's limits anew
 
 
 @dataclass(frozen=True)

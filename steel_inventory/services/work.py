@@ -2,7 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
@@ -17,7 +18,7 @@ from steel_inventory.ledger.work.choice import Point, Request
 from steel_inventory.ledger.work.handing_out import LeaseLost, ReportedOtherwise
 from steel_inventory.ledger.work.settings import WorkSettings
 from steel_inventory.ledger.work.turns import Turn, turn_at
-from steel_inventory.ledger.work.work_list import TO_VISIT, UNDER_WAY, Place, WorkList
+from steel_inventory.ledger.work.work_list import TO_VISIT, UNDER_WAY, Place, WorkList, read_ahead
 from steel_inventory.services import cycle_counts
 
 __all__ = ["LeaseLost", "Place", "ReportedOtherwise", "WorkSettings"]
@@ -58,7 +59,7 @@ def take_next(
     if not take:
         cycle_counts.start_if_due(ledger)
     while True:
-        with turn_at(ledger) as turn:
+        with _prepared_turn(ledger) as turn:
             offer = handing_out.offer(turn, handing_out.open_stock_takes(turn, take), request)
         if offer != handing_out.AT_ONCE:
             return offer
@@ -97,6 +98,13 @@ def places(ledger: Ledger, take: str | None = None) -> list[Place]:
     return _once_caught_up(ledger, take, WorkList.places)
 
 
+def ask_again(ledger: Ledger, actor: Actor, take: str | None, locations: Sequence[str]) -> list[str]:
+    """Hands locations that were left to people back to the rigs, and returns them. By default, all such."""
+    actor.require(Role.CONTROLLER, "send rigs back")
+    names = list(dict.fromkeys(map(tidy, locations)))
+    return _once_caught_up(ledger, take, lambda work: handing_out.ask_again(work, names, actor.name))
+
+
 def holders(ledger: Ledger) -> dict[str, str]:
     """The rig that holds each location now."""
     with ledger.reading() as connection:
@@ -116,10 +124,16 @@ def change_settings(ledger: Ledger, actor: Actor, **changes: Any) -> WorkSetting
     return changed
 
 
+def _prepared_turn(ledger: Ledger) -> AbstractContextManager[Turn]:
+    with ledger.reading() as connection:
+        read_ahead(connection)
+    return turn_at(ledger)
+
+
 def _once_caught_up(ledger: Ledger, take: str | None, read: Callable[[WorkList], _Read]) -> _Read:
     """In several turns if much has changed, so that rigs get theirs in between."""
     while True:
-        with turn_at(ledger) as turn:
+        with _prepared_turn(ledger) as turn:
             name = take or stock_takes.find(turn.connection, None).name
             if not name:
                 raise InputError("no stock-take is running; start one with `stock start NAME`")

@@ -93,6 +93,7 @@ def test_refusals_name_their_cause(site, client):
         assert viewer("POST", path, writes.get(path))[0] == 403
     assert viewer("GET", "work")["rigs"] == {"agv1": "1-1"}
     assert call("PATCH", "work/settings", {"most_looks": 1})[0] == 403
+    assert call("POST", "work/revisits")[0] == 403
     assert call("POST", "work/visits", {"rig": "a", "x_m": 1}) == (400, "give both x_m and y_m, or neither")
     assert call("POST", "work/visits", {"rig": "a", "take": "May"}) == (
         404,
@@ -108,8 +109,11 @@ def test_refusals_name_their_cause(site, client):
 
 def test_a_controller_sets_limits_and_cycle_counts(site, client):
     call = client("controller")
-    assert call("PATCH", "work/settings", {"lease_s": 30})["most_looks"] == 3
-    assert call("POST", "work/visits", {"rig": "agv1"})["visit"]["lease_s"] == 30
+    assert call("PATCH", "work/settings", {"lease_s": 30, "most_failures": 1})["most_looks"] == 3
+    visit = call("POST", "work/visits", {"rig": "agv1"})["visit"]
+    assert visit["lease_s"] == 30
+    call("POST", f"work/visits/{visit['id']}/report", {"outcome": "blocked"})
+    assert call("POST", "work/revisits") == {"locations": ["1-1"]}
     assert client("counter")("PUT", "cycle-counts/schedule", {"locations": 2})[0] == 403
     schedule = call("PUT", "cycle-counts/schedule", {"locations": 2, "first": "2090-01-01T06:00"})
     assert call("GET", "cycle-counts/schedule") == schedule

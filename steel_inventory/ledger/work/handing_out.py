@@ -1,11 +1,11 @@
 """Giving a rig its next visit, and keeping that visit's lease."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.location_labels import is_same_place
-from steel_inventory.domain.visits import Offer, ParkingPose, Visit, VisitOutcome
+from steel_inventory.domain.visits import Offer, ParkingPose, PlaceState, Visit, VisitOutcome
 from steel_inventory.ledger import locations as location_list
 from steel_inventory.ledger.reconciliation import stock_takes
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
@@ -14,11 +14,13 @@ from steel_inventory.ledger.work import leases, looking_again
 from steel_inventory.ledger.work.choice import Choice, Request
 from steel_inventory.ledger.work.leases import Lease
 from steel_inventory.ledger.work.next_step import Step
+from steel_inventory.ledger.work.settings import in_ns
 from steel_inventory.ledger.work.turns import Turn
 from steel_inventory.ledger.work.work_list import TO_VISIT, WorkList, drop_all_but
 
 _REVIEWS_A_TURN = 50  # after a new book, this keeps each rig's turn short
-_NOT_YET_BEGUN_S = 30.0
+_NOT_YET_BEGUN_S, _RESTING_S = 30.0, 5.0
+_FAULTS_IN_A_ROW = 3
 AT_ONCE = Offer(ask_again_s=0.0)  # locations that changed are still to be worked out
 
 
@@ -44,9 +46,11 @@ def open_stock_takes(turn: Turn, name: str | None) -> list[StockTake]:
 def offer(turn: Turn, candidates: Sequence[StockTake], request: Request) -> Offer:
     """A rig holds one visit at a time. If it asks again, as after a restart, it gets that one again."""
     running = [each for each in candidates if each.spans(turn.now_ns)]
+    own = leases.latest_of_rig(turn.connection, request.rig)
+    if running and own and _must_rest(turn, own):
+        return Offer(ask_again_s=_RESTING_S)
     for stock_take in running:
         leases.note_at_work(turn, stock_take.name, request.rig, request.drives_by_name)
-    own = leases.latest_of_rig(turn.connection, request.rig)
     if own and own.is_held(turn.now_ns):
         if own.take in [each.name for each in running]:
             return Offer(leases.extend(turn, own))
@@ -93,6 +97,27 @@ def report(turn: Turn, lease: Lease, outcome: VisitOutcome, record_id: str, note
             raise InputError(f"the record {record_id} is not of {lease.location}")
     leases.end(turn, lease, outcome, record_id, note)
     leases.note_heard(turn, lease)
+
+
+def ask_again(work: WorkList, locations: Collection[str], author: str) -> list[str]:
+    """Those of them that were left to people, or without any all such, get their visits anew."""
+    places = {place.location: place.state for place in work.places()}
+    if unknown := sorted(set(locations).difference(places)):
+        raise InputError(f"{work.stock_take.name} has no location {unknown[0]}")
+    wanted = [name for name in locations or places if places[name] is PlaceState.FOR_PEOPLE]
+    for location, step in work.review(wanted).items():
+        last_look_id = step.looks[-1].id if step.looks else ""
+        leases.ask_again(work.turn, work.stock_take.name, location, last_look_id, author)
+    return wanted
+
+
+def _must_rest(turn: Turn, latest: Lease) -> bool:
+    """A rig with a dead camera would otherwise run through the list, and use up every location's visits."""
+    if not latest.record_has_arrived or turn.now_ns >= latest.ends_ns + in_ns(turn.settings.later_s):
+        return False
+    records = leases.last_records_of_rig(turn.connection, latest.rig, _FAULTS_IN_A_ROW)
+    faults_at = {record.location for record in records if looking_again.is_rigs_own_trouble(record)}
+    return len(faults_at) == _FAULTS_IN_A_ROW
 
 
 def _offer_of(work: WorkList, request: Request) -> Offer:

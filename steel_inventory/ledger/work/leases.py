@@ -1,5 +1,6 @@
 """The visits that were handed out: who holds each and until when, and how it ended."""
 
+import uuid
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -11,11 +12,13 @@ from steel_inventory.domain.record_json import from_json, to_json
 from steel_inventory.domain.visits import Visit, VisitOutcome
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.among import among
+from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.ledger.storage.schema.work_tables import rigs_at_work, visits, work_places
 from steel_inventory.ledger.work.settings import in_ns
 from steel_inventory.ledger.work.turns import Turn
 
 COLUMNS = visits.c
+_HAS_ARRIVED = select(entries.COLUMNS.id).where(entries.COLUMNS.id == COLUMNS.record_id).exists()
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,13 @@ def end(turn: Turn, lease: Lease, outcome: VisitOutcome, record_id: str = "", no
     _ask_for_review(turn.connection, lease)
 
 
+def ask_again(turn: Turn, take: str, location: str, last_look_id: str, author: str) -> None:
+    """It is kept among the visits, where it divides those that count from those that no longer do."""
+    mark = Visit(str(uuid.uuid4()), take, location, rig="", lease_s=0)
+    grant(turn, mark)
+    end(turn, one(turn.connection, mark.id), VisitOutcome.ASKED_AGAIN, last_look_id, author)
+
+
 def one(connection: Connection, visit_id: str) -> Lease:
     if lease := _latest(connection, COLUMNS.id == visit_id):
         return lease
@@ -69,8 +79,19 @@ def latest_of_rig(connection: Connection, rig: str) -> Lease | None:
     return _latest(connection, COLUMNS.rig == rig)
 
 
+def last_records_of_rig(connection: Connection, rig: str, visits: int) -> list[Entry]:
+    """Of its last visits, as far as they have one and it has arrived."""
+    query = select(COLUMNS.record_id).where(COLUMNS.rig == rig).order_by(COLUMNS.taken_ns.desc())
+    return entries.with_ids(connection, connection.scalars(query.limit(visits)).all())
+
+
 def latest_at(connection: Connection, location: str) -> Lease | None:
     return _latest(connection, COLUMNS.location == location)
+
+
+def latest_with_a_record(connection: Connection) -> Lease | None:
+    query = _query().where(COLUMNS.outcome == VisitOutcome.SEEN, _HAS_ARRIVED)
+    return next(_fetched(connection, query.order_by(COLUMNS.ends_ns.desc()).limit(1)), None)
 
 
 def held(turn: Turn) -> list[Lease]:
@@ -127,9 +148,8 @@ def _latest(connection: Connection, condition: ColumnElement[bool]) -> Lease | N
 
 
 def _query() -> Select[tuple[object, ...]]:
-    has_arrived = select(entries.COLUMNS.id).where(entries.COLUMNS.id == COLUMNS.record_id).exists()
     return select(
-        *(each for each in COLUMNS if each.name != "content"), has_arrived.label("record_has_arrived")
+        *(each for each in COLUMNS if each.name != "content"), _HAS_ARRIVED.label("record_has_arrived")
     )
 
 

@@ -21,7 +21,7 @@ _AROUND_A_LOOK_NS = 120 * 10**9  # a movement that is booked this near to it may
 @dataclass(frozen=True)
 class Step:
     state: PlaceState
-    looks: Sequence[Entry] = ()  # the rigs' that count against the limit
+    looks: Sequence[Entry] = ()  # the rigs', without those that failed through a rig's own trouble
     why: Reason | None = None
     rig: str = ""  # that holds it or owes its record; for another visit, the one that should not make it
     due_ns: int = 0
@@ -39,8 +39,9 @@ def next_step(turn: Turn, comparison: Comparison, leases: Sequence[Lease], expec
         differs = any(line.needs_attention for line in comparison.lines)
         return Step(PlaceState.DIFFERS if differs else PlaceState.AGREES, looks)
 
+    leases, counted = _since_asked_again(leases, looks)
     failures = [failure for lease in leases if (failure := _failure(turn, lease, sweeps))]
-    if why_not := _why_no_more_visits(turn, comparison, looks, failures):
+    if why_not := _why_no_more_visits(turn, comparison, counted, failures):
         return Step(PlaceState.FOR_PEOPLE, looks, why_not)
     last_try = next((each for each in reversed(leases) if each.outcome is not VisitOutcome.GIVEN_BACK), None)
     if last_try and (failure := _failure(turn, last_try, sweeps)):
@@ -58,6 +59,16 @@ def _under_way(turn: Turn, leases: Sequence[Lease], is_final: bool) -> Step | No
         if _owes_its_record(lease) and turn.now_ns < given_up_ns and not is_final:
             return Step(PlaceState.RECORD_AWAITED, rig=lease.rig, review_ns=given_up_ns)
     return None
+
+
+def _since_asked_again(
+    leases: Sequence[Lease], looks: Sequence[Entry]
+) -> tuple[Sequence[Lease], Sequence[Entry]]:
+    marks = [index for index, lease in enumerate(leases) if lease.outcome is VisitOutcome.ASKED_AGAIN]
+    if not marks:
+        return leases, looks
+    ids, last_before = [look.id for look in looks], leases[marks[-1]].record_id
+    return leases[marks[-1] + 1 :], looks[ids.index(last_before) + 1 :] if last_before in ids else looks
 
 
 def _owes_its_record(lease: Lease) -> bool:

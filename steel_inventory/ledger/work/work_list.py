@@ -17,6 +17,7 @@ from steel_inventory.domain.status import Status
 from steel_inventory.domain.visits import ParkingPose, PlaceState
 from steel_inventory.ledger import locations as location_list
 from steel_inventory.ledger.books import books_in_use
+from steel_inventory.ledger.reconciliation import stock_takes
 from steel_inventory.ledger.reconciliation.comparison import Comparison
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.looks import at_locations
@@ -159,6 +160,14 @@ class WorkList:
         is_a_look = records.kind.in_(LOOKS), records.status.not_in((Status.VOID, Status.DRAFT))
         query = select(records.location).where(at_locations(only), in_its_period, *is_a_look)
         return set(self._connection.scalars(query.distinct()))
+
+
+def read_ahead(connection: Connection) -> None:
+    """Only a reader remembers the site's serial labels. Without this, each turn would read them all again."""
+    if lease := leases.latest_with_a_record(connection):
+        stock_take = stock_takes.find(connection, lease.take)
+        if stock_take.is_open:
+            _ = Result(connection, stock_take, [lease.location]).by_location
 
 
 def drop_all_but(connection: Connection, open_takes: Collection[str]) -> None:

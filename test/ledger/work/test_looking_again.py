@@ -138,6 +138,35 @@ def test_a_look_that_a_movement_disturbed_is_repeated_later(sqlite, what_moves):
     assert site.why() == ("agrees", None)
 
 
+def test_a_rig_with_a_dead_camera_does_not_run_through_the_list(sqlite):
+    site = Site(sqlite, racks(1, 6))
+    for _ in range(3):
+        site.visit(**BROKEN)
+    assert (site.ask().visit, site.ask().is_all_done) == (None, False)
+    site.wait(301)
+    site.visit(**BROKEN)
+    assert site.ask().visit is None
+    site.wait(301)
+    for _ in range(6):
+        site.visit()
+    assert set(site.states().values()) == {"agrees"}
+
+
+@pytest.mark.parametrize("trouble", [DOUBT, BROKEN])
+def test_a_controller_sends_rigs_back_with_their_limits_anew(sqlite, cli, trouble):
+    site = Site(sqlite, racks(1, 1), most_looks=2, most_failures=2)
+    revisit = "stock", "revisit", "--json", "--ledger", sqlite.name
+    assert "January has no location 9-9" in cli(*revisit, "9-9").err
+    for _ in range(2):
+        site.visit(**trouble)
+        assert cli(*revisit).rows == []
+        site.visit(**trouble)
+        assert site.ask().is_all_done
+        assert cli(*revisit).rows == [{"location": "1-1"}]
+    site.visit()
+    assert site.why() == ("agrees", None)
+
+
 def test_a_rig_whose_clock_is_outside_the_period_is_not_sent_for_ever(sqlite):
     site = Site(sqlite, racks(1, 1))
     for _ in range(3):
