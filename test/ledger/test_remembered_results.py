@@ -195,3 +195,25 @@ def test_a_ledger_that_was_restored_in_anothers_place_is_read_afresh(site, tmp_p
     site.ledger.close()
     (tmp_path / "backup").replace(site.ledger.file)
     assert counted_now(site.ledger) == {"B"}
+
+
+def test_a_record_that_is_put_elsewhere_leaves_its_first_location(site):
+    sweep = site.sweep("A", 1, 5)
+    assert counted_now(site.ledger) == {"A"}
+    site.settle(sweep, "R12", 5, "B")
+    assert counted_now(site.ledger) == {"B"}
+
+
+def test_a_new_catalogue_changes_lines_and_cases_whose_records_have_not_changed(site):
+    site.sweep("A", 1, 5, size_mm=12)
+    assert (site.lines()[0].final, site.cases()) == (True, [])
+    books.import_catalogue(site.ledger, CLERK, CATALOGUE.replace("round,12", "round,16").encode())
+    assert (site.lines()[0].final, len(site.cases())) == (False, 1)
+
+
+def test_a_book_and_a_movement_take_effect_when_their_moments_come(site, monkeypatch):
+    site.enter("receipt", 10, "A", "R12", 1)
+    site.book("A,R12,9", at=20)
+    for hours, expected in ((5, 5), (15, 6), (25, 9), (15, 6)):
+        monkeypatch.setattr(time, "time_ns", lambda hours=hours: hour(hours))
+        assert site.lines()[0].expected == site.stock(hours)["A", "R12"] == expected
