@@ -85,6 +85,13 @@ def test_a_fleet_manager_closes_a_stock_take_though_it_sends_everything_twice(si
     assert all(line.is_closed_by_rigs for line in site.lines())
 
 
+def test_a_pose_that_is_sent_with_the_locations_comes_back_with_the_visit(site, client):
+    call, pose = client("controller"), {"x_m": 1.25, "y_m": -2, "heading_deg": 270, "shelf_height_m": 1.125}
+    assert call("PUT", "locations", {"items": [{"name": "1-1", **pose}]})["count"] == 1
+    visit = call("POST", "work/visits", {"rig": "agv1"})["visit"]
+    assert visit["pose"] == pose | {"yaw_rad": pytest.approx(-math.pi / 2)}
+
+
 def test_refusals_name_their_cause(site, client):
     viewer, call = client("viewer"), client("counter")
     visit = f"work/visits/{call('POST', 'work/visits', {'rig': 'agv1'})['visit']['id']}"

@@ -85,7 +85,7 @@ def _failure(turn: Turn, lease: Lease, sweeps: Sequence[Entry]) -> Step | None:
             return None  # only its report was lost
         return Step(again, why=VisitReason.LEASE_LAPSED(rig=rig), is_last_resort=True)
     if lease.outcome is VisitOutcome.BLOCKED:
-        return Step(again, why=VisitReason.WAY_WAS_BLOCKED(rig=rig, note=note), due_ns=later_ns)
+        return Step(again, why=VisitReason.WAY_WAS_BLOCKED(rig=rig, note=note), rig=rig, due_ns=later_ns)
     if lease.outcome is VisitOutcome.GIVEN_BACK:
         return None
     if _owes_its_record(lease):
