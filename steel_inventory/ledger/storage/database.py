@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +26,7 @@ _POSTGRESQL = {
     "tcp_user_timeout": 20_000,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
-    # A plan must know the values, as one status has a million records and another ten. Compiling never pays.
-    "options": "-c plan_cache_mode=force_custom_plan -c jit=off "
-    "-c idle_in_transaction_session_timeout=120000",
+    "options": "-c idle_in_transaction_session_timeout=120000 -c jit=off",
 }
 
 
@@ -55,9 +53,15 @@ class Ledger:
         self._memory = Memory()
         self._upgrade()
 
-    def reading(self) -> AbstractContextManager[Connection]:
-        """One snapshot, whatever is written meanwhile."""
-        return self._transaction(**({} if self.file else {"isolation_level": "REPEATABLE READ"}))
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        """One snapshot, from its first query on, whatever is written meanwhile."""
+        with self._transaction(**({} if self.file else {"isolation_level": "REPEATABLE READ"})) as connection:
+            if not self.file:
+                # A plan must know the values: one status has a million records, and another ten.
+                # Not for writers, whose every check of a foreign key would be planned anew.
+                connection.execute(text("SET LOCAL plan_cache_mode = force_custom_plan"))
+            yield connection
 
     @contextmanager
     def writing(self, alone: bool = True) -> Iterator[Connection]:
