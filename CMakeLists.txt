@@ -27,7 +27,7 @@ elseif(NOT STEEL_INVENTORY_PYTHON)
   set(STEEL_INVENTORY_PYTHON "${Python3_EXECUTABLE}")
 endif()
 
-set(executables bar_counter camera classifier console gateway launch_plan light manual_rig mission replay simulator sweep)
+set(executables bar_counter camera classifier console gateway launch_plan light manual_rig mission replay rig simulator sweep)
 foreach(executable ${executables})
   # --symlink-install links to this file, so it must be executable itself.
   configure_file(scripts/node.in executables/${executable} @ONLY

@@ -38,6 +38,7 @@ setup(
         "flask-login>=0.6.3",
         "flask-openapi3>=4.2",
         "flask-wtf>=1.2",
+        "isal>=1.6",
         "lz4",
         "mcap>=1.2",
         "numpy>=1.21",

@@ -30,8 +30,8 @@ from support.rigs import domain, memory_mb, start_rig
 from support.ros import ROOT
 
 SURE = ("counted", "identified", "empty")
-SWEEP_FAULTS = ("kill_rig", "arm_stalled", "kill", "frozen_depth", "light_dead", "no_central")
-BELT_FAULTS = ("kill_rig", "frozen_depth", "kill", "light_dead", "no_central")
+SWEEP_FAULTS = ("kill_rig", "arm_stalled", "frozen_depth", "light_dead", "no_central")
+BELT_FAULTS = ("kill_rig", "frozen_depth", "light_dead", "no_central")
 ITEMS_A_BATCH = 10
 # A restart resets a node's memory, so kills end halfway, and memory is compared near the end.
 KILLS_UNTIL, WARM_FROM = 0.5, 0.7

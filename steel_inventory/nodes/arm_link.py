@@ -53,5 +53,5 @@ def connect_arm(node: InventoryNode, settings: ArmSettings, readiness: Readiness
         (Bool, settings.emergency_stop_topic, lambda signal: arm.on_emergency_stop(signal.data)),
     )
     node.listen_apart([(*signal, qos_profile_sensor_data) for signal in signals])
-    node.every(0.1, beat)
+    node.every_apart(0.1, beat)
     return arm

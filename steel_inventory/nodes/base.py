@@ -1,7 +1,5 @@
 """What every node shares: settings as parameters, worker threads, and an orderly exit."""
 
-import ctypes
-import gc
 import os
 import signal
 import sys
@@ -21,14 +19,17 @@ from rclpy.signals import SignalHandlerOptions
 
 from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.validation import ModelType, validated
+from steel_inventory.nodes.memory import MemoryReturn, reuse_freed_memory
 from steel_inventory.nodes.shared_memory import remove_abandoned_segments
 from steel_inventory.rigs.setup.file import read_rig
 
 _ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
 _TEARDOWN_SEC = 3
-_SIGNAL_CHECK_SEC = 0.05
+_SIGNAL_CHECK_SEC = 0.1
 _HANDOVER_SEC = 0.0005
-_LIBC, _M_ARENA_MAX = ctypes.CDLL(None), -8
+_SWITCH_SEC = (
+    0.001  # Python's own 5 ms would be added to every short call of NumPy or OpenCV on another thread
+)
 
 
 class InventoryNode(Node):
@@ -38,8 +39,9 @@ class InventoryNode(Node):
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         self.stopping = threading.Event()
         self.exit_status = 0
-        self._signalled = False
-        self._workers: list[threading.Thread] = []
+        self.exiting = threading.Event()  # set after `stopping`, once its hardware is safe
+        self.workers: list[threading.Thread] = []
+        self.timer_threads: list[threading.Thread] = []
         self.listeners: list[Any] = []
         self._overrides = {
             name: parameter.value
@@ -72,20 +74,28 @@ class InventoryNode(Node):
         """A timer on the steady clock, which a bag's simulated time cannot stop."""
         self.create_timer(period_sec, callback, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
+    def every_apart(self, period_sec: float, callback: Callable[[], None]) -> None:
+        """As `every`, but on a thread of its own, which costs far less than waking an executor."""
+
+        def repeat() -> None:
+            due = time.monotonic() + period_sec
+            while not self.exiting.wait(due - time.monotonic()):
+                self.guarded(callback)
+                due = max(due, time.monotonic() - period_sec / 2) + period_sec
+
+        self.timer_threads.append(threading.Thread(target=repeat, daemon=True))
+
     def listen_apart(self, subscriptions: list[tuple[Any, str, Callable[[Any], None], Any]]) -> None:
         """For frequent signals. Each message costs an executor time in proportion to all that it waits on."""
-        name, bare = (
-            f"_{self.get_name()}_signals",
-            {"enable_rosout": False, "start_parameter_services": False},
-        )
-        listener = Node(name, namespace=self.get_namespace(), use_global_arguments=False, **bare)
+        if not self.listeners:
+            bare = {"enable_rosout": False, "start_parameter_services": False, "use_global_arguments": False}
+            self.listeners.append(Node(f"_{self.get_name()}_signals", namespace=self.get_namespace(), **bare))
         for kind, topic, callback, qos in subscriptions:
-            listener.create_subscription(kind, self.resolve_topic_name(topic), callback, qos)
-        self.listeners.append(listener)
+            self.listeners[0].create_subscription(kind, self.resolve_topic_name(topic), callback, qos)
 
     def in_background(self, work: Callable[[], None]) -> None:
         """Run `work` on a thread. It must return once `stopping` is set; if it fails, the node exits."""
-        self._workers.append(threading.Thread(target=self.guarded, args=(work,), daemon=True))
+        self.workers.append(threading.Thread(target=self.guarded, args=(work,), daemon=True))
 
     def guarded(self, work: Callable[[], None]) -> None:
         try:
@@ -96,79 +106,85 @@ class InventoryNode(Node):
             self.exit_status = 1
             self.stopping.set()
 
-    def stop_from_signal(self) -> None:
-        """Only a flag: a handler that took a lock might wait for the very thread that it interrupted."""
-        self._signalled = True
-
-    def work_until_stopped(self) -> None:
-        for worker in self._workers:
-            worker.start()
-        # Python handles signals only in this thread, and one that another thread took would not wake it.
-        while not self.stopping.wait(_SIGNAL_CHECK_SEC):
-            if self._signalled:
-                self.stopping.set()
-        for worker in self._workers:
-            worker.join()
-
     def make_safe(self) -> None:
         """Release hardware. Messages still flow while this runs."""
 
 
 def run(create: Callable[[], InventoryNode]) -> None:
-    # glibc gives each thread a heap, and each heap would keep room for the most frames that it ever held.
-    _LIBC.mallopt(_M_ARENA_MAX, 1)
+    run_together(lambda: [create()])
+
+
+def run_together(create: Callable[[], list[InventoryNode]]) -> None:
+    """All of the nodes stop when one does. They are made safe in their order, so a rig comes first."""
+    reuse_freed_memory()
+    sys.setswitchinterval(_SWITCH_SEC)
     remove_abandoned_segments()
     # rclpy's own handler ends publishing at once, so nothing could retract an arm or switch off a light.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:
-        node = create()
+        nodes = create()
     except (InputError, DeviceError, OSError) as error:
         rclpy.shutdown()
         sys.exit(f"error: {error}")
+    # Only a note: a handler that took a lock might wait for the very thread that it interrupted.
+    signalled: list[int] = []
     for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(signal_number, lambda *_: node.stop_from_signal())
-    node.every(1.0, _give_back_memory)
-    gc.collect()
-    gc.freeze()  # so that each collection looks only at what came after the start
-    threads = node.executor_threads
-    executors = [MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()]
-    executors += [SingleThreadedExecutor() for _ in node.listeners]
-    done = threading.Event()
+        signal.signal(signal_number, lambda number, _: signalled.append(number))
+    nodes[0].every_apart(1.0, MemoryReturn())
+    spinners = [_Spinner(node, node, node.executor_threads) for node in nodes]
+    spinners += [_Spinner(node, listener, 1) for node in nodes for listener in node.listeners]
+    for thread in (thread for node in nodes for thread in (*node.timer_threads, *node.workers)):
+        thread.start()
 
-    def spin(executor: Any) -> None:
-        # A failed callback stops the node, but spinning goes on until its hardware is safe.
-        while not done.is_set():
-            node.guarded(executor.spin_once)
-            if isinstance(executor, MultiThreadedExecutor):
+    # Python handles signals only in this thread, and one that another thread took would not wake it.
+    while not (signalled or any(node.stopping.is_set() for node in nodes)):
+        time.sleep(_SIGNAL_CHECK_SEC)
+    for node in nodes:
+        node.stopping.set()
+    for node in nodes:
+        for worker in node.workers:
+            worker.join()
+        node.guarded(node.make_safe)
+    remove_abandoned_segments()
+    _exit(nodes, spinners)
+
+
+class _Spinner:
+    """An executor on its own thread. A failed callback stops `owner`, but this goes on until that is safe."""
+
+    def __init__(self, owner: InventoryNode, node: Any, threads: int) -> None:
+        self._owner, self.node = owner, node
+        self._executor = MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()
+        self._executor.add_node(node)
+        self._thread = threading.Thread(target=self._spin, daemon=True)
+        self._thread.start()
+
+    def join(self) -> None:
+        self._executor.wake()
+        self._thread.join()
+
+    def _spin(self) -> None:
+        while not self._owner.exiting.is_set():
+            self._owner.guarded(self._executor.spin_once)
+            if isinstance(self._executor, MultiThreadedExecutor):
                 # It hands a callback to a worker, and then spins at full speed until that has begun.
                 time.sleep(_HANDOVER_SEC)
 
-    spinners = [threading.Thread(target=spin, args=(executor,), daemon=True) for executor in executors]
-    for executor, each, spinner in zip(executors, [node, *node.listeners], spinners, strict=True):
-        executor.add_node(each)
-        spinner.start()
-    node.work_until_stopped()
-    node.guarded(node.make_safe)
-    remove_abandoned_segments()
 
+def _exit(nodes: list[InventoryNode], spinners: list[_Spinner]) -> None:
+    status = max(node.exit_status for node in nodes)
     # Fast DDS now and then hangs for good in teardown.
-    watchdog = threading.Timer(_TEARDOWN_SEC, os._exit, [node.exit_status])
-    watchdog.start()
+    threading.Timer(_TEARDOWN_SEC, os._exit, [status]).start()
     signal.alarm(2 * _TEARDOWN_SEC)
-    done.set()
-    for executor, each, spinner in zip(executors, [node, *node.listeners], spinners, strict=True):
-        executor.wake()
-        spinner.join()
-        each.destroy_node()
+    for node in nodes:
+        node.exiting.set()
+    for each in (*spinners, *(thread for node in nodes for thread in node.timer_threads)):
+        each.join()
+    for spinner in spinners:
+        spinner.node.destroy_node()
     rclpy.shutdown()
     sys.stdout.flush()
-    os._exit(node.exit_status)
-
-
-def _give_back_memory() -> None:
-    """rclpy leaves messages in reference cycles. Python collects by the number of objects, not their size."""
-    gc.collect()
-    _LIBC.malloc_trim(0)
+    os._exit(status)
 
 
 def _refuse_changes(parameters: list[Any]) -> Any:

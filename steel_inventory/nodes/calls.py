@@ -1,8 +1,13 @@
-"""Service calls with a deadline, and the core's errors carried across them."""
+"""Service calls with a deadline, and the core's errors carried across them.
+
+A call to a node in the same process is handed over in memory, and DDS never sees it.
+"""
 
 import threading
 import time
+import traceback
 from collections.abc import Callable
+from concurrent import futures
 from typing import Any
 
 from rclpy.callback_groups import MutuallyExclusiveCallbackGroup
@@ -30,12 +35,17 @@ def _qos(service_type: Any, is_server: bool) -> Any:
     )
 
 
-def serve(node: InventoryNode, service_type: Any, name: str, answer: Callable[[Any, Any], None]) -> None:
-    """`answer` fills in the response, or raises one of the core's errors for the caller."""
+class _Service:
+    """It answers one call at a time, whichever way that came."""
 
-    def callback(request: Any, response: Any) -> Any:
+    def __init__(self, node: InventoryNode, service_type: Any, answer: Callable[[Any, Any], None]) -> None:
+        self._node, self._type, self._answer = node, service_type, answer
+        self._turn, self._thread = threading.Lock(), futures.ThreadPoolExecutor(1)
+
+    def respond(self, request: Any, response: Any) -> Any:
         try:
-            answer(request, response)
+            with self._turn:
+                self._answer(request, response)
         except (InputError, DeviceError, EndOfInput, OSError) as error:
             code = next(
                 (code for code, kind in _ERRORS.items() if isinstance(error, kind)), Outcome.DEVICE_FAULT
@@ -43,10 +53,33 @@ def serve(node: InventoryNode, service_type: Any, name: str, answer: Callable[[A
             response.outcome = Outcome(code=code, message=str(error).encode(errors="replace").decode())
         return response
 
+    def call(self, request: Any, timeout_sec: float) -> Any:
+        """None if it does not answer in time. It works on its own thread, so that the caller can give up."""
+        future = self._thread.submit(self._respond_to_neighbour, request)
+        try:
+            return future.result(timeout_sec)
+        except futures.TimeoutError:
+            future.cancel()
+            return None
+
+    def _respond_to_neighbour(self, request: Any) -> Any:
+        try:
+            return self.respond(request, self._type.Response())
+        except Exception as error:  # alone, the node would exit; here that would take the whole rig with it
+            self._node.get_logger().error(traceback.format_exc())
+            raise DeviceError(f"{self._node.get_name()} failed: {error!r}") from error
+
+
+_IN_THIS_PROCESS: dict[str, _Service] = {}  # by full name
+
+
+def serve(node: InventoryNode, service_type: Any, name: str, answer: Callable[[Any, Any], None]) -> None:
+    """`answer` fills in the response, or raises one of the core's errors for the caller."""
+    service = _IN_THIS_PROCESS[node.resolve_service_name(name)] = _Service(node, service_type, answer)
     node.create_service(
         service_type,
         name,
-        callback,
+        service.respond,
         qos_profile=_qos(service_type, True),
         callback_group=MutuallyExclusiveCallbackGroup(),
     )
@@ -64,10 +97,10 @@ class Caller:
         )
         self._timeout_sec, self._stopping = timeout_sec, node.stopping
         self._in_flight = threading.Semaphore(_VIEWS_IN_FLIGHT)
-        self.name = name
+        self.name, self._full_name = name, node.resolve_service_name(name)
 
     def is_ready(self) -> bool:
-        return bool(self._client.service_is_ready())
+        return self._full_name in _IN_THIS_PROCESS or bool(self._client.service_is_ready())
 
     def __call__(self, request: Any) -> Any:
         if not self._in_flight.acquire(timeout=self._timeout_sec):
@@ -78,6 +111,15 @@ class Caller:
             self._in_flight.release()
 
     def _call(self, request: Any) -> Any:
+        neighbour = _IN_THIS_PROCESS.get(self._full_name)
+        response = neighbour.call(request, self._timeout_sec) if neighbour else self._call_over_dds(request)
+        if response is None:
+            raise DeviceError(f"{self.name} did not answer in time; check that its node runs")
+        if response.outcome.code != Outcome.OK:
+            raise _ERRORS[response.outcome.code](response.outcome.message)
+        return response
+
+    def _call_over_dds(self, request: Any) -> Any:
         deadline = time.monotonic() + self._timeout_sec
         if not self._wait(self._client.wait_for_service, deadline):
             raise DeviceError(f"{self.name} is not offered; check that its node runs")
@@ -86,11 +128,8 @@ class Caller:
         future.add_done_callback(lambda _: answered.set())
         if not self._wait(answered.wait, max(deadline, time.monotonic() + self._timeout_sec / 2)):
             self._client.remove_pending_request(future)
-            raise DeviceError(f"{self.name} did not answer in time; check that its node runs")
-        response = future.result()
-        if response.outcome.code != Outcome.OK:
-            raise _ERRORS[response.outcome.code](response.outcome.message)
-        return response
+            return None
+        return future.result()
 
     def _wait(self, happens_within: Callable[[float], bool], deadline: float) -> bool:
         """A node that is stopping does not wait for one that has already stopped."""

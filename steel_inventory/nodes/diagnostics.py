@@ -41,7 +41,7 @@ def publish_diagnostics(
             node.get_logger().info("working again")
         logged = health.message if health.level == "error" else logged if health.level == "warning" else ""
 
-    node.every(1.0, publish)
+    node.every_apart(1.0, publish)
 
 
 def says_working(status: Any) -> bool:

@@ -24,9 +24,8 @@ def plan(launch_file: str, arguments: dict[str, str]) -> dict[str, Any]:
     else:
         if rig_file is None:
             raise InputError("rig_file is empty")
-        nodes = rig_nodes(
-            rig_file, None if launch_file in ("sim", "mission") else launch_file, path("data_folder")
-        )
+        kind = None if launch_file in ("sim", "mission") else launch_file
+        nodes = rig_nodes(rig_file, kind, path("data_folder"), arguments.get("one_process") != "false")
         recorded, fixed_frame = recorded_topics(rig_file), BASE_FRAME
         if launch_file == "sim" and not rig.is_simulated:
             raise InputError(f"{rig_file} has no simulated cameras")

@@ -34,6 +34,7 @@ def rig_launch(name: str, default_file: str) -> Any:
         DeclareLaunchArgument(
             "data_folder", default_value="", description="For the ledger, instead of the file's"
         ),
+        _switch("one_process", "Run the rig's nodes together, which is quicker and smaller", default="true"),
     ]
     return _description(name, arguments, respawn=True, respawn_delay=1.0)
 
@@ -82,9 +83,9 @@ def _description(name: str, own_arguments: list[Any], **node_options: Any) -> An
     return LaunchDescription([*arguments, OpaqueFunction(function=start)])
 
 
-def _switch(name: str, description: str) -> Any:
+def _switch(name: str, description: str, default: str = "false") -> Any:
     return DeclareLaunchArgument(
-        name, default_value="false", choices=["true", "false"], description=description
+        name, default_value=default, choices=["true", "false"], description=description
     )
 
 
@@ -111,7 +112,8 @@ def _node(planned: dict[str, Any], namespace: str, clock: dict[str, bool], optio
     return Node(
         package=_PACKAGE,
         executable=planned["executable"],
-        name=planned["name"],
+        name=None if planned["nodes"] else planned["name"],  # a name would go to every node in the process
+        arguments=planned["nodes"],
         namespace=namespace,
         parameters=[parameters] if parameters else [],
         output="screen",

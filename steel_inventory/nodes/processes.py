@@ -26,7 +26,9 @@ class NodeProcesses:
     def start(self, nodes: Iterable[NodeSpec]) -> None:
         for node in nodes:
             command = [sys.executable, "-m", f"steel_inventory.nodes.{node.executable}"]
-            command += ["--ros-args", "--remap", f"__node:={node.name}"]
+            command += [*node.nodes, "--ros-args"]
+            if not node.nodes:
+                command += ["--remap", f"__node:={node.name}"]
             if node.parameters:
                 parameters = Path(self._folder.name) / f"{node.name}.yaml"
                 text = json.dumps({"/**": {"ros__parameters": node.parameters}}, ensure_ascii=False)

@@ -25,7 +25,7 @@ class Readiness:
             self.require(_node_of(caller), partial(self._device_obstacle, caller))
         for caller in models:
             self.require(_node_of(caller), partial(_service_obstacle, caller))
-        node.create_subscription(DiagnosticArray, DIAGNOSTICS_TOPIC, self._on_diagnostics, 50)
+        node.listen_apart([(DiagnosticArray, DIAGNOSTICS_TOPIC, self._on_diagnostics, 50)])
         publish_diagnostics(node, node.rig.name, self._health, aspect="readiness")
 
     def require(self, part: str, obstacle: Callable[[], str]) -> None:

@@ -24,6 +24,7 @@ from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.setup.description import LOCATION_FRAME, RigDescription
 from steel_inventory.rigs.setup.file import PRACTICE_LEDGER, Rig
 from steel_inventory.rigs.station import Station
+from steel_inventory.services.evidence import files_of
 from steel_inventory.services.fleet.link import FleetLink
 from steel_inventory.services.fleet.pauses import StoreWithPauses
 from steel_inventory.services.labels import location_labels
@@ -81,6 +82,7 @@ class RigNode(InventoryNode):
             label_place=rig.label,
             is_live=file.name != PRACTICE_LEDGER,
             on_view=self._outputs.publish_if_accepted,
+            prepare_evidence=files_of,
             on_inspection=self._announce,
         )
         self._devices = [client.call for client in (*self.cameras.values(), light) if client]

@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 import cv2
 
 from steel_inventory.domain.arrays import Array
+from steel_inventory.domain.classification import BARS, EMPTY
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.status import Status
 from steel_inventory.domain.view import View
 from steel_inventory.imaging.resizing import resized_frame
 from steel_inventory.imaging.sweep_folder import Sweep
@@ -23,19 +25,41 @@ class Inspector:
     loads: Loads
 
     def examine(self, view: View, inspection: Inspection) -> View:
-        """The view with the models' answers. One that will be fused is not classified alone."""
+        """The view with the models' answers. One that will be fused is not classified alone.
+
+        If the first look at the bars, among the inspection's views so far, saw none, the others wait until
+        the load is known.
+        """
         if not (_is_one_load(inspection) and _can_be_fused(view)):
-            view = replace(view, classification=self.classifier.classify(_focused(view)))
-        return replace(view, bars=self.counter.count(_focused(view), view.area)) if view.area else view
+            return self._with_bars(replace(view, classification=self.classifier.classify(_focused(view))))
+        first_look = next((each.bars for each in inspection.views if each.bars), None)
+        return view if first_look and first_look.count is None else self._with_bars(view)
 
     def examine_together(self, inspection: Inspection) -> Inspection:
         """For an inspection that has all its planned views."""
-        inspection = replace(inspection, views=with_looks_fused(inspection.views))
+        inspection = self._with_top_view(inspection)
+        views = inspection.views
+        if not _is_surely_another_item(inspection):
+            views = tuple(self._with_bars(view) if view.is_accepted else view for view in views)
+        return replace(inspection, views=with_looks_fused(views))
+
+    def _with_bars(self, view: View) -> View:
+        if view.area is None or view.bars is not None:
+            return view
+        return replace(view, bars=self.counter.count(_focused(view), view.area))
+
+    def _with_top_view(self, inspection: Inspection) -> Inspection:
         frames = [_for_fusing(view.pixels) for view in inspection.views if _can_be_fused(view)]
         if not (_is_one_load(inspection) and frames):
             return inspection
         length, width, height = inspection.location_size_m
         return replace(inspection, top_view=self.loads.read(Sweep((length, width, height), tuple(frames))))
+
+
+def _is_surely_another_item(inspection: Inspection) -> bool:
+    """Bars that only a later look shows are in doubt, and so could not overrule the classifier."""
+    answers = [view.classification for view in inspection.every_view if view.classification]
+    return all(each.status is Status.IDENTIFIED and each.item not in (BARS, EMPTY) for each in answers)
 
 
 def _is_one_load(inspection: Inspection) -> bool:

@@ -60,7 +60,8 @@ class _Recorded:
         if record and recorded and recorded.has_depth == (frame.depth is not None):
             # The rig has already accepted and equalised it. Only its record knows its pose.
             as_taken = replace(recorded.frame_of(frame.color, frame.depth), intrinsics=frame.intrinsics)
-            view = self._inspector.examine(replace(recorded.showing(as_taken), classification=None), record)
+            unexamined = replace(recorded.showing(as_taken), classification=None, bars=None)
+            view = self._inspector.examine(unexamined, replace(record, views=()))
             self._sightings[key] = sightings_in(view)
             self._examined[key] = view if view.bars else view.showing(reduced(as_taken))
 

@@ -10,6 +10,7 @@ import numpy as np
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import DeviceError
+from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Inspection, Kind
 from steel_inventory.domain.location_labels import LocationLabels
 from steel_inventory.domain.view import View
@@ -39,6 +40,7 @@ class Station:
     label_place: LabelPlace = field(default_factory=LabelPlace)
     is_live: bool = False  # its results are real stock, so a picture from a bag must not pass
     on_view: Callable[[View], None] = lambda view: None
+    prepare_evidence: Callable[[Frame], object] = lambda frame: None  # while the next views are captured
     on_inspection: Callable[[Inspection], None] = lambda inspection: None
 
     def new_inspection(self, kind: Kind, location: str = "") -> Inspection:

@@ -8,6 +8,7 @@ from itertools import chain
 from typing import TypeVar
 
 from steel_inventory.domain.errors import DeviceError, InputError
+from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Inspection
 from steel_inventory.domain.location_labels import LocationLabels
 from steel_inventory.domain.reasons.base import Reason
@@ -37,10 +38,12 @@ class Survey:
         self.doubts: list[Reason] = []
         self.views_accepted = 0
         self._station = station
-        self._views: list[Future[tuple[View, tuple[Sighting, ...]]]] = []
+        self._examined: list[View] = []
+        self._sightings: list[Future[tuple[Sighting, ...]]] = []
+        self._together: Future[Inspection] | None = None
         self._first_look: tuple[View, float] | None = None  # at the bars, and where the slide was
         self._further_looks = 0
-        self._models = ThreadPoolExecutor(1)
+        self._models, self._labels_and_evidence = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._models_failures: list[Reason] = []
         self._models_are_dead = False
 
@@ -85,17 +88,24 @@ class Survey:
                 area = area_after_moving(first.area, first.pixels, moved_m)
                 self._add(replace(again.views[0], area=area, focus=first.focus), slide_m)
 
+    def examine_together(self) -> None:
+        """Once the last view is in, the models can begin on the whole load while an arm retracts."""
+        if self._together is None and not self.failures:
+            self._together = self._models.submit(self._examine_together)
+
     def finish(self) -> Inspection:
-        examined = [each.result() for each in self._views]
+        self.examine_together()
         self._models.shutdown()
-        views, sightings = tuple(view for view, _ in examined), [seen for _, seen in examined]
+        self._labels_and_evidence.shutdown()
+        sightings = [each.result() for each in self._sightings]
         labels = self._location_labels() if any(sightings) else LocationLabels()
         where = whereabouts(self.inspection, chain(*sightings), labels, self._station.label_place)
         if where.elsewhere:
             self.failures.insert(0, where.elsewhere)
-        inspection = replace(self.inspection, views=views, location_read=where.location_read)
-        if not (self.failures or self._models_failures):
-            inspection = self._asking_the_models(self._station.inspector.examine_together, inspection)
+        inspection = replace(self._so_far(), location_read=where.location_read)
+        if self._together and not (self.failures or self._models_failures):
+            together = self._together.result()
+            inspection = replace(inspection, views=together.views, top_view=together.top_view)
         counts = [view.bars for view in inspection.views if view.bars]
         if counts and counts[0].status is Status.COUNTED and len(counts) < self._station.counting_frames:
             self.doubts.append(RigReason.NO_SECOND_PICTURE())
@@ -107,7 +117,8 @@ class Survey:
 
     def abandon(self) -> None:
         """For an item that backed out of a gateway: nothing passed."""
-        self._models.shutdown(wait=False, cancel_futures=True)
+        for threads in (self._models, self._labels_and_evidence):
+            threads.shutdown(wait=False, cancel_futures=True)
         self._station.store.abandon(self.inspection)
 
     def _add(self, view: View, slide_m: float) -> None:
@@ -119,7 +130,11 @@ class Survey:
         if station.is_live and self.inspection.stamp_ns - view.stamp_ns > _RECORDED_FROM_NS:
             self.doubts.append(RigReason.OLD_PICTURES())
         self.views_accepted += view.is_accepted
-        self._views.append(self._models.submit(self._examine, view))
+        # A sweep's full frames would take 300 MB. Bars are marked, and matched, at full size.
+        kept = view.pixels if view.area and view.is_accepted else reduced(view.pixels)
+        self._models.submit(self._examine, view, kept)
+        self._sightings.append(self._labels_and_evidence.submit(self._labels_in, view))
+        self._labels_and_evidence.submit(station.prepare_evidence, kept)
 
     def _location_labels(self) -> LocationLabels:
         try:
@@ -128,16 +143,25 @@ class Survey:
             self.failures.append(RigReason.DEVICE_FAULT(fault=str(error)))
             return LocationLabels()
 
-    def _examine(self, view: View) -> tuple[View, tuple[Sighting, ...]]:
-        sightings: tuple[Sighting, ...] = ()
+    def _labels_in(self, view: View) -> tuple[Sighting, ...]:
+        with self._noting_failures():
+            return sightings_in(view) if view.is_accepted else ()
+        return ()
+
+    def _examine(self, view: View, kept: Frame) -> None:
         if view.is_accepted:
-            with self._noting_failures():
-                sightings = sightings_in(view)
             view = self._asking_the_models(
-                lambda it: self._station.inspector.examine(it, self.inspection), view
+                lambda it: self._station.inspector.examine(it, self._so_far()), view
             )
-        # A sweep's full frames would take 300 MB.
-        return view if view.bars else view.showing(reduced(view.pixels)), sightings
+        self._examined.append(view.showing(kept))
+
+    def _so_far(self) -> Inspection:
+        return replace(self.inspection, views=tuple(self._examined))
+
+    def _examine_together(self) -> Inspection:
+        if self._models_failures:
+            return self._so_far()
+        return self._asking_the_models(self._station.inspector.examine_together, self._so_far())
 
     def _asking_the_models(self, examine: Callable[[Examined], Examined], subject: Examined) -> Examined:
         # One call that times out is enough: the other views must not each wait for a dead node.
@@ -152,7 +176,7 @@ class Survey:
         try:
             yield
         except (DeviceError, InputError) as error:
-            self._models_are_dead = isinstance(error, DeviceError)
+            self._models_are_dead |= isinstance(error, DeviceError)
             self._models_failures.append(RigReason.DEVICE_FAULT(fault=str(error)))
         except Exception as error:
             self._models_failures.append(RigReason.PROGRAM_FAILED(error=repr(error)))

@@ -45,6 +45,7 @@ def sweep(
                             survey.failures.insert(0, cause)
                         survey.failures.append(RigReason.ENDED_EARLY(done=done, stops=len(plan)))
                         break
+                survey.examine_together()
             except Interrupted as interruption:
                 survey.failures.append(interruption.reason)
     except DeviceError as error:

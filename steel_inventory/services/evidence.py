@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from sqlalchemy import Connection
 
@@ -9,28 +10,37 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.files import new_file
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Inspection
+from steel_inventory.domain.key_views import most_telling_view
 from steel_inventory.domain.view import View
-from steel_inventory.imaging.encoding import depth_from_png, from_jpeg, jpeg, png
+from steel_inventory.imaging.encoding import depth_from_png, depth_png, from_jpeg, jpeg
 from steel_inventory.imaging.resizing import rescale
 from steel_inventory.imaging.sweep_folder import INDEX_NAME, Sweep, sweep_index
 from steel_inventory.ledger.storage import entries, pictures
 from steel_inventory.ledger.storage.database import Ledger
-from steel_inventory.services.reports import marked_picture, most_telling_view
+from steel_inventory.services.reports import marked_picture
 
 MOST_TELLING = "telling"
 _THUMBNAIL_WIDTH = 320
+_ENCODED: WeakKeyDictionary[Frame, tuple[bytes, bytes | None]] = WeakKeyDictionary()
+
+
+def files_of(frame: Frame) -> tuple[bytes, bytes | None]:
+    """Its colour and depth. They are kept as long as the frame, so a rig can make them ahead of storing."""
+    if frame not in _ENCODED:
+        _ENCODED[frame] = jpeg(frame.color), None if frame.depth is None else depth_png(frame.depth)
+    return _ENCODED[frame]
 
 
 def with_files(inspection: Inspection) -> tuple[Inspection, dict[str, bytes]]:
     """Colour and depth as files, and the inspection that names them. Marks are drawn on demand."""
     views, files = [], {}
     for number, view in enumerate(inspection.every_view, 1):
-        stem, frame = f"{number:02}_{view.camera}", view.pixels
+        stem, (color, depth) = f"{number:02}_{view.camera}", files_of(view.pixels)
         view = replace(view, picture=f"{stem}.jpg", marked=f"{stem}_marked.jpg")
-        files[view.picture] = jpeg(frame.color)
-        if frame.depth is not None:
+        files[view.picture] = color
+        if depth is not None:
             view = replace(view, depth_picture=f"{stem}_depth.png")
-            files[view.depth_picture] = png(frame.depth)
+            files[view.depth_picture] = depth
         views.append(view)
     top_view = views.pop() if inspection.top_view else None
     return replace(inspection, views=tuple(views), top_view=top_view), files

@@ -7,7 +7,6 @@ from typing import Any
 from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.classification import EMPTY
 from steel_inventory.domain.inspection import Inspection, Kind
-from steel_inventory.domain.key_views import most_telling_view as most_telling_view
 from steel_inventory.domain.observation import Observation
 from steel_inventory.domain.reasons.base import sentences
 from steel_inventory.domain.record_json import to_json

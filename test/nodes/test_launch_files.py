@@ -55,14 +55,15 @@ def launched(ros, tmp_path, name, *arguments):
             raise
 
 
-def test_the_simulation_in_a_namespace_respawns_a_killed_camera(ros, tmp_path):
-    with launched(ros, tmp_path, "sim", "namespace:=agv_7"):
+@pytest.mark.parametrize(("one_process", "victim"), [("true", "rig-1"), ("false", "camera-2")])
+def test_the_simulation_in_a_namespace_respawns_a_killed_process(ros, tmp_path, one_process, victim):
+    with launched(ros, tmp_path, "sim", "namespace:=agv_7", f"one_process:={one_process}"):
         fleet = Fleet(ros, "/agv_7")
         diagnostics = ros.collect(DiagnosticArray, "/diagnostics")
         os.kill(
-            int(re.search(r"\[camera-2\]: process started with pid \[(\d+)\]", ros.log)[1]), signal.SIGKILL
+            int(re.search(rf"\[{victim}\]: process started with pid \[(\d+)\]", ros.log)[1]), signal.SIGKILL
         )
-        ros.wait_for(lambda: ros.log.count("[camera-2]: process started") == 2, "the respawn")
+        ros.wait_for(lambda: ros.log.count(f"[{victim}]: process started") == 2, "the respawn")
         diagnostics.clear()
         ros.wait_for(lambda: any(array.status[0].name == "agv_7/front" for array in diagnostics))
         ros.wait_for(lambda: readiness(diagnostics, "ready", "agv_7/sweep"), "the whole rig")

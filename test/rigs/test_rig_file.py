@@ -22,7 +22,7 @@ def camera(serial, name="a"):
 
 @pytest.mark.parametrize("path", sorted(CONFIG.glob("*.yaml")), ids=lambda path: path.name)
 def test_every_shipped_rig_file_lists_its_nodes(path):
-    names = [node.name for node in rig_nodes(path)]
+    names = [node.name for node in rig_nodes(path, one_process=False)]
     assert len(set(names)) == len(names) >= 5
     assert ("simulator" in names) == path.name.startswith("sim_")
 

@@ -28,8 +28,11 @@ def start_rig(ros, folder, settings):
 
 
 def processes(ros):
-    """The product's own: the simulator stands for hardware."""
-    return {name: psutil.Process(each.pid) for name, each in ros.nodes.running.items() if name != "simulator"}
+    """The product's own, with the cameras' drivers. The simulator stands for hardware."""
+    found = {
+        name: psutil.Process(each.pid) for name, each in ros.nodes.running.items() if name != "simulator"
+    }
+    return found | {f"{name}/{child.pid}": child for name, each in found.items() for child in each.children()}
 
 
 def memory_mb(ros):

@@ -49,8 +49,8 @@ def store(folder):
     return LedgerStore(folder / "practice.db", "rig", practice=True)
 
 
-def stored(folder):
-    with closing(Ledger(folder / "practice.db", create=False)) as ledger, ledger.reading() as connection:
+def stored(folder, name="practice.db"):
+    with closing(Ledger(folder / name, create=False)) as ledger, ledger.reading() as connection:
         return [to_json(entries.as_recorded(connection, entry.id)) for entry in entries.find(connection)]
 
 

@@ -34,7 +34,7 @@ class BarCounter:
     def load(folder: Path | None = None, runtime: RuntimeSettings | None = None) -> "BarCounter":
         card, files = read_model(folder or SHIPPED_MODELS / "counter", CounterCard)
         runtime = runtime or RuntimeSettings()
-        in_int8 = INT8_NETWORK_FILE in files and runtime.provider == "CPUExecutionProvider"
+        in_int8 = INT8_NETWORK_FILE in files and runtime.runs_on_cpu
         network = Network(files[INT8_NETWORK_FILE if in_int8 else NETWORK_FILE], runtime)
         specialist = files.get(ROUND_BARS_NETWORK_FILE)
         return BarCounter(card, network, Network(specialist, runtime) if specialist else None)

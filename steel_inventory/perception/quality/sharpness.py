@@ -24,7 +24,8 @@ def edge_width(grey: Array) -> float:
 
     It is measured at half size (at most 960 px). A sharp edge rises as much in one step as in eight.
     """
-    small = cv2.GaussianBlur(rescale(grey, min(0.5, _LONG_SIDE / max(grey.shape))), (3, 3), 0.6)
+    factor = min(0.5, max(_LONG_SIDE / max(grey.shape), 2 * _REACH / min(grey.shape)))
+    small = cv2.GaussianBlur(rescale(grey, factor), (3, 3), 0.6)
     near, far = ([_rise(small, *direction, steps) for direction in _DIRECTIONS] for steps in (1, _REACH))
     rises = []
     for own, across in ((0, 1), (1, 0), (2, 3), (3, 2)):

@@ -64,3 +64,7 @@ def test_equalising_spreads_lightness_and_keeps_hue():
     before, after = (cv2.cvtColor(picture, cv2.COLOR_BGR2LAB).astype(int) for picture in (dim, equalise(dim)))
     assert after[..., 0].std() > 1.3 * before[..., 0].std()
     assert np.abs(after[..., 1:] - before[..., 1:]).mean() < 1
+
+
+def test_a_long_thin_picture_is_judged():
+    assert judge(np.tile(scene()[100:140], (1, 30, 1)), GateLimits()).edge_width >= 1
