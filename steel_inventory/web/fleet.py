@@ -4,6 +4,7 @@ from typing import Any
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 
+from steel_inventory.services import stock_takes
 from steel_inventory.services.fleet import health
 from steel_inventory.services.fleet.stock_take_map import MapState, map_of
 from steel_inventory.web.context import actor, ledger
@@ -22,6 +23,7 @@ def show() -> Any:
         rigs=rigs,
         map=found,
         take=found.stock_take,
+        running=[each for each in stock_takes.every(ledger()) if each.is_open],
         view=view,
         area=view.area(request.args.get("area")),
     )

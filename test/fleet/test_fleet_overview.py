@@ -78,7 +78,6 @@ def test_the_map_follows_the_lines_and_the_work_list(ledger):
     assert states()["1-3"][0] == "waits_for_rig"
     assert states()[blocked.location] == ("not_seen", "agv1")
     work.finish(ledger, blocked.id, VisitOutcome.BLOCKED)
-    work.progress(ledger)
     assert states()[blocked.location] == ("waits_for_person", None)
     site.wait(3600)
     assert states()["1-3"][0] == "waits_for_person"  # no rig is at work any more
