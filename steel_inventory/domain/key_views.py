@@ -1,8 +1,12 @@
 """The few views that show what a record says."""
 
+import math
+
 from steel_inventory.domain.classification import EMPTY
 from steel_inventory.domain.inspection import RIG_LOOKS, Inspection
 from steel_inventory.domain.view import View
+
+_POSE_VALUES = 16
 
 
 def most_telling_view(inspection: Inspection) -> View | None:
@@ -21,9 +25,15 @@ def spare_pictures(inspection: Inspection) -> set[str]:
     """The files without which a person can still check a rig's count: depth, and the other views."""
     if inspection.kind not in RIG_LOOKS:
         return set()
-    key_views = (most_telling_view(inspection), inspection.top_view, *_counted_in(inspection))
+    key_views = [most_telling_view(inspection), inspection.top_view, *_counted_in(inspection)]
+    if all(view is inspection.top_view for view in key_views):  # which is made up from many, and no photo
+        key_views.append(min(inspection.views, key=_from_the_middle_m, default=None))
     every_file = {name for view in inspection.every_view for name in (view.picture, view.depth_picture)}
     return every_file - {view.picture for view in key_views if view}
+
+
+def _from_the_middle_m(view: View) -> float:
+    return math.hypot(view.pose[3], view.pose[7]) if len(view.pose) == _POSE_VALUES else math.inf
 
 
 def _counted_in(inspection: Inspection) -> list[View]:

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import pytest
 
+from steel_inventory.domain.inspection import Inspection, Kind
+from steel_inventory.domain.key_views import spare_pictures
 from steel_inventory.domain.values import DAY_NS
 from steel_inventory.domain.view import View
 from steel_inventory.ledger import pruning
@@ -82,3 +84,16 @@ def test_rigs_prune_a_central_ledger_only_if_no_page_does(ledger, kept):
     assert pruning.is_neglected(ledger)
     kept()
     assert not pruning.is_neglected(ledger)
+
+
+def test_pieces_keep_their_top_view_and_the_photo_from_above_the_middle():
+    def at(name, x_m):
+        return View(name, picture=name, depth_picture=f"{name} depth", pose=(1, 0, 0, x_m, *[0] * 12))
+
+    views, top = (
+        (at("left", -0.4), at("middle", 0.1), View("front", picture="front")),
+        View("top", picture="top"),
+    )
+    sweep = Inspection(Kind.SWEEP, observations=(replace(observed(5), view=3),), views=views, top_view=top)
+    assert spare_pictures(sweep) - {""} == {"left", "left depth", "middle depth", "front"}
+    assert not spare_pictures(replace(sweep, kind=Kind.PHOTO))
