@@ -23,7 +23,7 @@ _FINAL = (PlaceState.AGREES, PlaceState.DIFFERS)
 @commands.command
 def work(
     *,
-    state: PlaceState | None = None,
+    state: Annotated[PlaceState | None, Parameter(name_transform=str.lower)] = None,
     everything: Annotated[bool, Parameter(name="--all", help="Also the locations that are final.")] = False,
     summary: bool = False,
     take: str | None = None,
@@ -46,6 +46,7 @@ def work(
     places = [place for place in work_list.places(opened, progress.take) if place.state in shown]
     print_rows(list(map(place_row, places)), as_json, _PLACE_COLUMNS)
     _tell_of(progress)
+    _tell_of_others(opened, progress.take)
 
 
 @commands.command
@@ -95,6 +96,8 @@ def work_settings(
         work_list.change_settings(opened, actor(by), **changes) if changes else work_list.settings(opened)
     )
     print_rows([asdict(settings)], as_json)
+    if settings.most_looks == 1:
+        tell("note: with one look, every difference needs a person")
 
 
 @commands.command
@@ -154,6 +157,12 @@ def cycle_count(
     print_rows([pick_row(pick, clock) for pick in picks], as_json)
     if started:
         tell(started.title(clock))
+        _tell_of_others(opened, started.name)
+
+
+def _tell_of_others(ledger: Ledger, take: str) -> None:
+    if others := work_list.running_beside(ledger, take):
+        tell(f"Also running: {', '.join(others)}. The newest is shown unless you give --take.")
 
 
 def _tell_of(progress: work_list.Progress) -> None:
@@ -163,4 +172,4 @@ def _tell_of(progress: work_list.Progress) -> None:
     rigs = [f"{rig} at {location}" if location else rig for rig, location in progress.rigs.items()]
     tell(f"At work: {', '.join(rigs) or 'no rig'}.")
     if progress.without_pose:
-        tell(f"No mission drives to {progress.without_pose}: their x, y or heading is not listed.")
+        tell(f"Locations without x, y and heading, to which no mission drives: {progress.without_pose}.")

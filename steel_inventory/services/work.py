@@ -1,6 +1,7 @@
 """The work list, as a rig or a fleet manager uses it. Each call may be repeated if no answer came."""
 
 import math
+import uuid
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -73,7 +74,7 @@ def renew(ledger: Ledger, visit_id: str) -> Visit:
 
 def finish(ledger: Ledger, visit_id: str, outcome: VisitOutcome, record_id: str = "", note: str = "") -> None:
     """The record may still be in the rig's outbox."""
-    record_id = record_id and name_of("record's id", record_id)
+    record_id = record_id and _whole_id(record_id)
     note = "".join(filter(str.isprintable, tidy(note)))[:_LONGEST_NOTE]
     with turn_at(ledger) as turn:
         handing_out.report(turn, leases.one(turn.connection, visit_id), outcome, record_id, note)
@@ -105,6 +106,13 @@ def ask_again(ledger: Ledger, actor: Actor, take: str | None, locations: Sequenc
     return _once_caught_up(ledger, take, lambda work: handing_out.ask_again(work, names, actor.name))
 
 
+def running_beside(ledger: Ledger, take: str) -> list[str]:
+    """The names of the other stock-takes that give rigs work now."""
+    with ledger.reading() as connection:
+        now_ns, every = Turn.on(connection).now_ns, stock_takes.every_stock_take(connection)
+    return [each.name for each in every if each.is_open and each.spans(now_ns) and each.name != take]
+
+
 def holders(ledger: Ledger) -> dict[str, str]:
     """The rig that holds each location now."""
     with ledger.reading() as connection:
@@ -122,6 +130,14 @@ def change_settings(ledger: Ledger, actor: Actor, **changes: Any) -> WorkSetting
         changed = replace(WorkSettings.of(connection), **changes)
         changed.store(connection)
     return changed
+
+
+def _whole_id(record_id: str) -> str:
+    """The start of an id would match no record, and the location would wait for it in vain."""
+    try:
+        return str(uuid.UUID(record_id))
+    except ValueError:
+        raise InputError("the record must be given by its whole id, as the Sweep result has it") from None
 
 
 def _prepared_turn(ledger: Ledger) -> AbstractContextManager[Turn]:

@@ -22,7 +22,7 @@ class HandOver:
         self._listed = listed
         self._rigs = leases.at_work(turn, take.name) if take.spans(turn.now_ns) else {}
         not_final = {place: each for place, each in result.by_location.items() if not each.is_final}
-        visits = leases.by_location(connection, take.name, not_final)
+        visits = leases.by_location(connection, take, not_final)
         begun = {
             place: each for place, each in not_final.items() if place in visits or (self._rigs and each.looks)
         }

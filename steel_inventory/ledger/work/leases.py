@@ -10,10 +10,11 @@ from sqlalchemy import ColumnElement, Connection, Select, select
 from steel_inventory.domain.errors import NotFound
 from steel_inventory.domain.record_json import from_json, to_json
 from steel_inventory.domain.visits import Visit, VisitOutcome
+from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.among import among
 from steel_inventory.ledger.storage.entries import Entry
-from steel_inventory.ledger.storage.schema.work_tables import rigs_at_work, visits, work_places
+from steel_inventory.ledger.storage.schema.work_tables import rigs_at_work, visits, work_lists, work_places
 from steel_inventory.ledger.work.settings import in_ns
 from steel_inventory.ledger.work.turns import Turn
 
@@ -100,17 +101,19 @@ def held(turn: Turn) -> list[Lease]:
     return list(_fetched(turn.connection, query))
 
 
-def by_location(connection: Connection, take: str, locations: Collection[str]) -> dict[str, list[Lease]]:
+def by_location(
+    connection: Connection, take: StockTake, locations: Collection[str]
+) -> dict[str, list[Lease]]:
     """Oldest first."""
-    query = _query().where(COLUMNS.take == take, among(COLUMNS.location, locations))
+    query = _query().where(_within(take), among(COLUMNS.location, locations))
     found = defaultdict(list)
     for lease in _fetched(connection, query.order_by(COLUMNS.taken_ns)):
         found[lease.location].append(lease)
     return found
 
 
-def visited(connection: Connection, take: str) -> set[str]:
-    return set(connection.scalars(select(COLUMNS.location).where(COLUMNS.take == take)))
+def visited(connection: Connection, take: StockTake) -> set[str]:
+    return set(connection.scalars(select(COLUMNS.location).where(_within(take))))
 
 
 def note_at_work(turn: Turn, take: str, rig: str, drives_by_name: bool) -> None:
@@ -137,8 +140,13 @@ def at_work(turn: Turn, take: str) -> dict[str, bool]:
     return {rig: by_name for rig, by_name in turn.connection.execute(query.order_by(table.rig))}
 
 
+def _within(take: StockTake) -> ColumnElement[bool]:
+    """Like a look, a visit counts in every stock-take of its time, whichever it was made for."""
+    return COLUMNS.taken_ns.between(take.starts_ns, take.ends_ns - 1)
+
+
 def _ask_for_review(connection: Connection, visit: Visit | Lease) -> None:
-    its_place = work_places.c.take == visit.take, work_places.c.location == visit.location
+    its_place = work_places.c.take.in_(select(work_lists.c.take)), work_places.c.location == visit.location
     connection.execute(work_places.update().where(*its_place).values(review_ns=0))
 
 

@@ -77,7 +77,7 @@ class WorkList:
         if not locations:
             return {}
         result = Result(self._connection, self.stock_take, locations)
-        visits = leases.by_location(self._connection, self.stock_take.name, locations)
+        visits = leases.by_location(self._connection, self.stock_take, locations)
         steps, partners = {}, set[str]()
         for location, comparison in result.by_location.items():
             step = next_step(self.turn, comparison, visits[location], result.expected)
@@ -142,7 +142,7 @@ class WorkList:
         connection.execute(work_lists.insert().values(take=take.name, basis=basis, version=_stored(version)))
 
         listed = location_list.listed(connection)
-        begun = self._looked_at(None) | leases.visited(connection, take.name)
+        begun = self._looked_at(None) | leases.visited(connection, take)
         names = take.locations or {*listed, *self._in_scope(None)}
         route = [(number, name) for number, aisle in enumerate(aisles_of(names, listed)) for name in aisle]
         rows = [

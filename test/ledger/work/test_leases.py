@@ -1,4 +1,5 @@
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -82,7 +83,7 @@ def test_a_record_in_an_outbox_causes_no_revisit_and_arrives_once(ledger, tmp_pa
 
 def test_a_record_that_never_comes_uses_up_no_look(sqlite):
     site = Site(sqlite, racks(1, 1), most_looks=1)
-    work.finish(sqlite, site.ask().visit.id, VisitOutcome.SEEN, "lost with its disk")
+    work.finish(sqlite, site.ask().visit.id, VisitOutcome.SEEN, str(uuid.uuid4()))
     assert site.ask().visit is None
     site.wait(1801)
     again = site.ask().visit
@@ -117,6 +118,8 @@ def test_reports_that_cannot_be_right_are_refused(sqlite):
         work.finish(sqlite, visit.id, VisitOutcome.SEEN)
     with pytest.raises(InputError, match="is not of 1-2"):
         work.finish(sqlite, visit.id, VisitOutcome.SEEN, earlier.id)
+    with pytest.raises(InputError, match="its whole id"):
+        work.finish(sqlite, visit.id, VisitOutcome.SEEN, earlier.id[:8])
     with pytest.raises(NotFound):
         work.renew(sqlite, "none")
     work.finish(sqlite, visit.id, VisitOutcome.BLOCKED)
@@ -170,6 +173,25 @@ def test_two_stock_takes_share_their_looks(sqlite):
     site.see(first)
     site.see(second)
     assert site.ask("agv3").is_all_done
+
+
+def test_two_stock_takes_share_what_became_of_a_visit(sqlite, cli):
+    site = Site(sqlite, racks(1, 2))
+    assert site.states() == {"1-1": "waiting", "1-2": "waiting"}
+    assert "Also running: January" in cli("stock", "cycle-count", 2, "--ledger", sqlite.name).err
+    work.finish(sqlite, site.ask().visit.id, VisitOutcome.BLOCKED)
+    work.finish(sqlite, site.ask().visit.id, VisitOutcome.SEEN, str(uuid.uuid4()))
+    assert site.ask().visit is None
+    assert [place.state for place in work.places(sqlite, "January")] == ["look_again", "record_awaited"]
+
+
+def test_a_stock_take_that_is_started_anew_forgets_the_cancelled_ones_visits(sqlite):
+    site = Site(sqlite, racks(1, 1), most_failures=1)
+    work.finish(sqlite, site.ask().visit.id, VisitOutcome.BLOCKED)
+    site.wait(5)
+    stock_takes.cancel(sqlite, CONTROLLER, "January")
+    stock_takes.start(sqlite, CONTROLLER, "January", None, None, [])
+    assert site.why() == ("waiting", None)
 
 
 def test_a_restored_backup_goes_on_with_the_same_leases(ledger, tmp_path):
