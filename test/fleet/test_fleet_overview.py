@@ -72,11 +72,11 @@ def test_the_map_follows_the_lines_and_the_work_list(ledger):
         "agrees",
         "differs",
         "waits_for_person",
-        *["not_seen"] * 3,
+        *["not_visited"] * 3,
     ]
     blocked = site.ask("agv1", at=(0, 7.5)).visit
     assert states()["1-3"][0] == "waits_for_rig"
-    assert states()[blocked.location] == ("not_seen", "agv1")
+    assert states()[blocked.location] == ("not_visited", "agv1")
     work.finish(ledger, blocked.id, VisitOutcome.BLOCKED)
     assert states()[blocked.location] == ("waits_for_person", None)
     site.wait(3600)
@@ -94,7 +94,7 @@ def test_the_servers_metrics_need_a_token_and_callers_make_no_labels(central):
     text = get("metrics").text
     assert samples(text).keys() == before.keys()
     assert (before["fleet_health", "silent", "agv1"], before["fleet_records_waiting", "agv1"]) == (1, 7)
-    assert [before["stock_take_locations", state] for state in ("agrees", "not_seen")] == [1, 2]
+    assert [before["stock_take_locations", state] for state in ("agrees", "not_visited")] == [1, 2]
     assert not re.search("January|R12|1-1|controller", text)
 
 

@@ -24,7 +24,7 @@ class MapState(Word):
     DIFFERS = "differs"  # done, with a difference
     WAITS_FOR_PERSON = "waits_for_person"
     WAITS_FOR_RIG = "waits_for_rig"  # seen, and to be looked at again
-    NOT_SEEN = "not_seen"
+    NOT_VISITED = "not_visited"
 
 
 @dataclass(frozen=True)
@@ -78,7 +78,7 @@ def _state(location: str, lines: Sequence[Line], hand_over: HandOver | None) -> 
     is_unseen = all(line.finding is Finding.NOT_SEEN and not line.record for line in lines)
     if hand_over and hand_over.knows(location):
         if hand_over.is_left_to_rigs(location):
-            return MapState.NOT_SEEN if is_unseen else MapState.WAITS_FOR_RIG
+            return MapState.NOT_VISITED if is_unseen else MapState.WAITS_FOR_RIG
         if hand_over.why_to_people(location):
             return MapState.WAITS_FOR_PERSON
-    return MapState.NOT_SEEN if is_unseen else MapState.WAITS_FOR_PERSON
+    return MapState.NOT_VISITED if is_unseen else MapState.WAITS_FOR_PERSON
