@@ -67,6 +67,7 @@ _QUERIES = {
     "/fleet": ["", "find=K-500"],
     "/labels/print": ["locations=A-01*"],
     f"{API_PREFIX}/stock": ["", "limit=5000&offset=15000"],
+    f"{API_PREFIX}/cycle-counts/preview": ["locations=500"],
     f"{API_PREFIX}/movements": ["", "offset=70000"],
     f"{API_PREFIX}/stock-takes/{{name}}/differences": ["", "all=true&limit=5000"],
 }

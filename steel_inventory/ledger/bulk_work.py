@@ -1,5 +1,6 @@
 """Making very many objects without the garbage collector walking through them again and again."""
 
+import atexit
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,3 +23,6 @@ def set_aside_from_collecting() -> None:
     gc.unfreeze()
     gc.collect()
     gc.freeze()
+
+
+atexit.register(gc.unfreeze)  # or extension modules report their objects as leaked

@@ -10,7 +10,7 @@ from steel_inventory.ledger.bulk_work import set_aside_from_collecting
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake, not_cancelled
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
-from steel_inventory.services import postings, reviews, stock, stock_takes
+from steel_inventory.services import cycle_counts, postings, reviews, stock, stock_takes
 
 _CHECK_EVERY_SEC, _CATCH_UP_EVERY_SEC = 1.0, 60.0
 
@@ -51,5 +51,6 @@ class WarmUp:
         reviews.queue_of(self._ledger, None)
         stock.stock_at(self._ledger, time.time_ns())
         reviews.open_cases(self._ledger)
+        cycle_counts.preview(self._ledger, 1)
         if any(each.signed_ns for each in every):
             postings.postings(self._ledger, None)

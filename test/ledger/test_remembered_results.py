@@ -19,6 +19,7 @@ from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.backup import back_up
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.memory import Memory
+from steel_inventory.ledger.work.cycle_choice import picks
 from steel_inventory.services import books
 from steel_inventory.services import stock_takes as stock_take_service
 from support.warehouse import CATALOGUE, CLERK, CONTROLLER, Warehouse, hour, observed, typed
@@ -106,6 +107,8 @@ def answers(connection, now_ns):
         "lines": [results.lines_of(connection, each) for each in every],
         "queue": tasks_of(connection, every[1]),
         "cases": reviews.open_cases(connection),
+        "listed": locations.listed(connection),
+        "cycle count": picks(connection, 9, now_ns),
         "stock": holdings(connection, now_ns),
     }
 
