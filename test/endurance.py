@@ -1,6 +1,6 @@
 """Simulated rigs under seeded abuse. It exits with 1 if a promise was broken.
 
-scripts/run python test/endurance.py --sweeps 200 --passages 1000
+scripts/run python test/endurance.py --sweeps 2000 --passages 1000
 """
 
 import argparse
@@ -14,24 +14,20 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
-from sensor_msgs.msg import JointState
 from tqdm import tqdm
 
-from steel_inventory.devices.image_messages import stamp_ns
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.database import Ledger, set_setting
 from steel_inventory.ledger.storage.forwarding import waiting
 from steel_inventory.ledger.storage.schema import record_tables
-from steel_inventory.msg import Stowed
-from steel_inventory.simulation.shelves import DEMO_SHELVES
-from support.fleet import Fleet, simulate
+from support.fleet import simulate
+from support.mission_endurance import Missions
 from support.postgresql import PostgreSQL
 from support.rigs import domain, memory_mb, start_rig
 from support.ros import ROOT
 
 SURE = ("counted", "identified", "empty")
-SWEEP_FAULTS = ("kill_rig", "arm_stalled", "frozen_depth", "light_dead", "no_central")
-BELT_FAULTS = ("kill_rig", "frozen_depth", "light_dead", "no_central")
+BELT_FAULTS = ("kill_rig", "frozen_depth:top", "light_dead", "no_central")
 ITEMS_A_BATCH = 10
 # A restart resets a node's memory, so kills end halfway, and memory is compared near the end.
 KILLS_UNTIL, WARM_FROM = 0.5, 0.7
@@ -56,7 +52,7 @@ class Run:
         """Each fault comes once at the start. After that, a third of the rounds have one."""
         for index in tqdm(range(count), self._rig, mininterval=5):
             fault = self.rng.choice(faults) if self.rng.random() < 1 / 3 else None
-            fault = None if index > KILLS_UNTIL * count and fault in ("kill", "kill_rig") else fault
+            fault = None if index > KILLS_UNTIL * count and fault == "kill_rig" else fault
             fault = faults[index] if index < len(faults) else fault
             self.faults[fault or "none"] += 1
             yield index, fault
@@ -64,22 +60,16 @@ class Run:
                 self.memory.append(memory_mb(self.ros))
 
     @contextmanager
-    def suffering(self, fault, cameras):
-        """Gives the name of the node that it killed, if any."""
-        victim = None
-        if fault in ("kill", "kill_rig"):
-            helpers = sorted(set(self._nodes) - {self._rig, "simulator"})
-            victim = self._rig if fault == "kill_rig" else self.rng.choice(helpers)
-            self.ros.nodes.running[victim].kill()
-            self.ros.nodes.running[victim].wait()
-            self.ros.nodes.start([self._nodes[victim]])  # as launch would
+    def suffering(self, fault):
+        if fault == "kill_rig":
+            self.ros.nodes.running[self._rig].kill()
+            self.ros.nodes.running[self._rig].wait()
+            self.ros.nodes.start([self._nodes[self._rig]])  # as launch would
         elif fault == "no_central":
             self._server.stop()
         elif fault:
-            simulate(
-                self.ros, faults=[f"{fault}:{self.rng.choice(cameras)}" if fault == "frozen_depth" else fault]
-            )
-        yield victim
+            simulate(self.ros, faults=[fault])
+        yield
         if fault == "no_central":
             self._server.start()
         simulate(self.ros)
@@ -119,51 +109,6 @@ class Run:
         }
 
 
-def sweeps(run, count):
-    ros, visited, replies, positions = run.ros, [], {}, []
-    ros.probe.create_subscription(
-        JointState, "joint_states", lambda j: positions.append((stamp_ns(j), j.position[0])), 100
-    )
-    beats = ros.collect(Stowed, "sweep/stowed")
-    fleet = Fleet(ros)
-    for index, fault in run.rounds(count, SWEEP_FAULTS):
-        place = run.rng.choice(list(DEMO_SHELVES))
-        simulate(ros, location=place)
-        goal = fleet.send(place)
-        run.expect(goal.accepted, f"an idle rig accepts the goal for {place}")
-        visited.append(place)
-        starts = ros.log.count("ready for goals")
-        time.sleep(run.rng.uniform(0, 2) if fault else 0)
-        with run.suffering(fault, ["front", "down_1", "down_4"]) as victim:
-            if victim == "sweep":
-                ros.wait_for(
-                    lambda starts=starts: ros.log.count("ready for goals") > starts, "the restarted rig"
-                )
-                # Until this process has discovered the new node, its calls would go to the dead one.
-                wanted = len(beats) + 10
-                ros.wait_for(lambda wanted=wanted: len(beats) > wanted, "its heartbeat")
-            else:
-                replies[index] = fleet.result(goal).result.inspection.id
-        if fault in ("arm_stalled", "kill_rig"):
-            deadline = time.monotonic() + 60
-            while not fleet.reset():
-                assert time.monotonic() < deadline, "the arm cannot be reset"
-
-    records = run.records()
-    run.expect([entry.location for entry in records] == visited, "every goal is stored exactly once")
-    run.expect(set(replies.values()) <= {entry.id for entry in records}, "every reply is stored")
-    for entry in (entry for entry in records if entry.status in SURE):
-        truth = DEMO_SHELVES[entry.location]
-        is_right = entry.item == truth.item and entry.count in (truth.count, None)
-        run.expect(is_right, f"{entry.location} is sure of {entry.count} {entry.item} only if that is so")
-    stowed_at = [stamp_ns(beat) for beat in beats if beat.stowed]
-    stamps, metres = np.array(positions).T
-    # A heartbeat is judged by the last joint state before it.
-    farthest = float(metres[np.searchsorted(stamps, stowed_at).clip(1) - 1].max())
-    run.expect(farthest <= 0.01, f"the arm is never reported stowed while out, as at {farthest} m")
-    return run.report(sweeps=count, stowed_heartbeats=len(stowed_at))
-
-
 def passages(run, count):
     ros, totals = run.ros, Counter()
 
@@ -177,10 +122,10 @@ def passages(run, count):
         before = {entry.id for entry in run.records()}
         simulate(ros, belt_items=items, belt_gap_sec=0.5, belt_speed=[0.6])
         time.sleep(run.rng.uniform(1, 5))
-        with run.suffering(fault, ["top"]) as victim:
+        with run.suffering(fault):
             time.sleep(2)
         ros.wait_for(lambda: simulate(ros).belt_is_clear, "the belt to clear")
-        if victim in ("gateway", "top"):
+        if fault == "kill_rig":
             ros.wait_for(
                 lambda starts=starts: ros.log.count("watching the belt") > starts, "the restarted node"
             )
@@ -204,22 +149,30 @@ def passages(run, count):
     return run.report(**totals)
 
 
+def sweeps(folder, server, args):
+    return Missions(folder, server, args.sweeps, args.agvs, args.seed).run()
+
+
+def belt(folder, server, args):
+    with domain(folder) as ros:
+        return passages(Run(ros, folder, server, "sim_gateway.yaml", args.seed), args.passages)
+
+
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sweeps", type=int, default=200)
+    parser.add_argument("--sweeps", type=int, default=2000)
+    parser.add_argument("--agvs", type=int, default=3)
     parser.add_argument("--passages", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--out", type=Path, help="keep the logs and ledgers here")
+    parser.add_argument(
+        "--out", type=Path, help="keep the logs here; a file sweeps/stop in it ends the sweeps"
+    )
     args, broken = parser.parse_args(arguments), False
     with tempfile.TemporaryDirectory() as scratch, closing(PostgreSQL()) as server:
-        for part, rig_file, count in (
-            (sweeps, "sim_agv.yaml", args.sweeps),
-            (passages, "sim_gateway.yaml", args.passages),
-        ):
+        for part, count in (sweeps, args.sweeps), (belt, args.passages):
             if count:
                 (folder := (args.out or Path(scratch)).absolute() / part.__name__).mkdir(parents=True)
-                with domain(folder) as ros:
-                    report = part(Run(ros, folder, server, rig_file, args.seed), count)
+                report = part(folder, server, args)
                 print(json.dumps(report), flush=True)
                 broken |= bool(report["broken"])
     return int(broken)

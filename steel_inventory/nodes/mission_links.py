@@ -46,7 +46,7 @@ def _connect_interlock(node: InventoryNode, settings: MissionSettings) -> Interl
             (Bool, arm.parked_topic, lambda signal: interlock.on_vehicle_parked(signal.data), _NEWEST),
         ]
     )
-    node.every(_SIGNAL_SEC, interlock.repeat_signal)
+    node.every_apart(_SIGNAL_SEC, interlock.repeat_signal)
     return interlock
 
 

@@ -5,11 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from pydantic import Field
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool, Float64
 from trajectory_msgs.msg import JointTrajectory
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.validation import StrictModel
 from steel_inventory.nodes.base import InventoryNode, run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.frame_messages import header, image_message, view_message
@@ -18,8 +20,11 @@ from steel_inventory.simulation.arm_controller import ArmController, Point
 from steel_inventory.simulation.world import World
 from steel_inventory.srv import Grab, Peek, SetLevel, Simulate
 
-_TICK_SEC = 0.025
 _REPEAT_SEC = 0.14
+
+
+class _Settings(StrictModel):
+    rate_hz: float = Field(default=40.0, ge=10, le=1000)  # of the joint states and the belt's signals
 
 
 class _Repeated:
@@ -59,7 +64,7 @@ class SimulatorNode(InventoryNode):
             self._be_the_agv()
         self._signal(Float64, rig.gateway.belt_speed_topic, lambda: Float64(data=self._world.belt.speed))
         self._signal(Bool, rig.gateway.eye_topic, lambda: Bool(data=self._world.belt.blocks_the_eye()))
-        self.every(_TICK_SEC, self._tick)
+        self.every(1 / self.settings(_Settings, {}).rate_hz, self._tick)
 
     def _be_the_agv(self) -> None:
         arm, world = self.rig.arm, self._world

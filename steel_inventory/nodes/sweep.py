@@ -26,6 +26,7 @@ from steel_inventory.services.location_list import goal_location
 _REPLY_SEC = 0.3
 _GOAL_START_SEC = 5.0
 _STORE_AGAIN_SEC = 1.0
+_KEEP_RESULTS_SEC = 120  # every goal that is kept is in each status message, which every client decodes
 
 
 class SweepNode(RigNode):
@@ -64,6 +65,7 @@ class SweepNode(RigNode):
             goal_callback=self._accept,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
             callback_group=ReentrantCallbackGroup(),
+            result_timeout=_KEEP_RESULTS_SEC,
         )
         self.executor.wake()
         self.get_logger().info("ready for goals")

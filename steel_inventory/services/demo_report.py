@@ -44,9 +44,13 @@ C-02,NUT-64,80,pcs
 """
 
 
-def start_stock_take(ledger: Ledger, book: bytes = _BOOK) -> None:
+def stock_the_books(ledger: Ledger, book: bytes) -> None:
     books.import_catalogue(ledger, DEMO, _CATALOGUE)
     books.import_book(ledger, DEMO, book, "the demo's book", time.time_ns(), BookOptions())
+
+
+def start_stock_take(ledger: Ledger, book: bytes = _BOOK) -> None:
+    stock_the_books(ledger, book)
     stock_takes.start(ledger, DEMO, STOCK_TAKE, None, None, ())
 
 

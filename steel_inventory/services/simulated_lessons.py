@@ -1,5 +1,7 @@
 """Teaching a simulated rig the generated warehouse's items, as a site would teach a real rig its own."""
 
+from hashlib import sha256
+
 from steel_inventory.perception.items.site import Site, site_folder
 from steel_inventory.perception.items.teaching import teach_sweep
 from steel_inventory.rigs.setup.file import Rig
@@ -17,4 +19,9 @@ def teach_simulated_items(rig: Rig) -> None:
     if missing := [lesson for lesson in lessons() if lesson[0] not in known]:
         classifier = settings.load()
         for item, scene, pieces in missing:
-            teach_sweep(classifier, item, simulated_sweep(scene), pieces, source=_SOURCE, by="simulation")
+            # Rigs that share a central ledger all teach themselves this, and must end with one copy.
+            shared_id = sha256(f"{_SOURCE} {item}".encode()).hexdigest()[:12]
+            sweep = simulated_sweep(scene)
+            teach_sweep(
+                classifier, item, sweep, pieces, source=_SOURCE, by="simulation", reference_id=shared_id
+            )

@@ -28,19 +28,19 @@ class PostgreSQL:
             shutil.chown(self._folder, self._user)
         with socket.socket() as free:
             free.bind(("127.0.0.1", 0))
-            self._port = free.getsockname()[1]
+            self.port = free.getsockname()[1]
         self._run("initdb", "--auth=trust", "--username=stock", "--encoding=UTF8", "--no-locale", "--no-sync")
         self.start()
 
     def start(self):
-        options = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c fsync=off"
         self._run("pg_ctl", "start", "--wait", "--log", f"{self._folder}/log", "-o", options)
 
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
 
     def empty_database(self):
-        url = f"postgresql://stock@127.0.0.1:{self._port}/postgres"
+        url = f"postgresql://stock@127.0.0.1:{self.port}/postgres"
         with psycopg.connect(url) as connection:
             connection.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public")
         return url

@@ -90,16 +90,17 @@ class Mission:
         """Until `stopping` is set. A mission that is cut short by that goes on after the next start."""
         if self._may_be_driving:
             self._agv.stop_earlier_drives()
-        self._on_state(self.state)
         while not self._stopping.is_set():
             if job := self._job:
                 self._carry_out(job)
             else:
                 self._agv.rest()
+                self._on_state(self.state)
                 self._stopping.wait(_REST_SEC)
 
     def _carry_out(self, job: _Job) -> None:
         self.state = MissionState(stock_take=job.orders.stock_take)
+        self._show(Step.WAITING)
         try:
             while not (reason := self._why_end(job)) and self._goes_on(job):
                 pass
