@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.nodes.navigation import navigation_action
 from steel_inventory.rigs.setup.description import BASE_FRAME, RigDescription
 from steel_inventory.rigs.setup.file import read_rig
 from steel_inventory.rigs.setup.graph import recorded_topics, replay_nodes, rig_nodes
@@ -36,6 +37,8 @@ def plan(launch_file: str, arguments: dict[str, str]) -> dict[str, Any]:
         # A node that would refuse its model for ever must stop the launch, not respawn.
         rig.own_classifier.load()
         rig.counter.load()
+        if rig.mission:
+            navigation_action(rig)
     if (bag := path("record")) and bag.exists():
         raise InputError(f"{bag} exists; record into a new folder")
     prefix = f"/{namespace}".rstrip("/")

@@ -20,6 +20,7 @@ from steel_inventory.nodes.mission_links import connect_agv
 from steel_inventory.rigs.mission.runner import Mission
 from steel_inventory.rigs.mission.settings import MissionSettings
 from steel_inventory.rigs.mission.state import KeptOrders, MissionState, Orders
+from steel_inventory.rigs.setup.file import PRACTICE_LEDGER
 from steel_inventory.services.rig_work import RigWork
 
 _REPLY_SEC = 0.3
@@ -33,14 +34,14 @@ class MissionNode(InventoryNode):
         if rig.mission is None:
             raise InputError("mission needs a rig_file with a `mission` section")
         settings = self.settings(MissionSettings, rig.mission.model_dump())
-        ledger = rig.central_ledger or rig.ledger_file(sim_time=self.get_parameter("use_sim_time").value)
+        own_ledger = rig.ledger_file(sim_time=self.get_parameter("use_sim_time").value)
         self._states = self.create_publisher(StateMessage, "~/state", _LATCHED)
         self._shown: MissionState | None = None
         self._goals: list[Any] = []
         self._mission = mission = Mission(
             settings,
             connect_agv(self, settings),
-            RigWork(ledger, rig.name),
+            RigWork(rig.central_ledger or own_ledger, rig.name, own_ledger.name == PRACTICE_LEDGER),
             KeptOrders(rig.own_folder),
             self.stopping,
             self._show,

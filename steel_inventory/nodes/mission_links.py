@@ -7,6 +7,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Bool
 
 from steel_inventory.action import Sweep
+from steel_inventory.domain.errors import DeviceError
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.visits import Visit
 from steel_inventory.msg import Stowed
@@ -79,4 +80,6 @@ class _Sweeps(Action):
 
 def _sweep_end(_: int, result: Any) -> SweepEnd:
     inspection = result.inspection
+    if not inspection.id:
+        raise DeviceError("sweep aborted the goal without an inspection")
     return SweepEnd(inspection.id, reasons_in(inspection) if inspection.status == Status.MANUAL_CHECK else ())

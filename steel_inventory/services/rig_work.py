@@ -3,19 +3,24 @@
 import threading
 from pathlib import Path
 
+from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.visits import Offer, Visit, VisitOutcome
-from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.database import Ledger, setting
 from steel_inventory.services import work
 
 
 class RigWork:
-    def __init__(self, ledger: str | Path, rig: str) -> None:
+    def __init__(self, ledger: str | Path, rig: str, practice: bool) -> None:
         """The ledger is opened at its first use, since a rig may start out of reach of the network."""
-        self._place, self._rig = ledger, rig
+        self._place, self._rig, self._practice = ledger, rig, practice
         self._opened: Ledger | None = None
         self._opening = threading.Lock()
 
     def take_next(self, stock_take: str) -> Offer:
+        with self._ledger().reading() as connection:
+            if bool(setting(connection, "practice")) != self._practice:
+                # Its records would never arrive there, but its visits would be used up.
+                raise InputError(f"only one of {self._rig} and {self._ledger().name} is for practice")
         return work.take_next(self._ledger(), self._rig, stock_take or None)
 
     def renew(self, visit: Visit) -> None:

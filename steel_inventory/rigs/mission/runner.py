@@ -51,7 +51,7 @@ class Mission:
         self.state = MissionState()
         orders, was_paused = kept.read()
         waits = was_paused or not settings.resumes_after_restart
-        self._job = orders and _Job(orders, MissionReason.RESTARTED() if waits else None)
+        self._job = _Job(orders, MissionReason.RESTARTED() if waits else None) if orders else None
         self._may_be_driving = orders is not None and not was_paused
 
     def why_refuse(self, orders: Orders) -> str:
@@ -142,7 +142,8 @@ class Mission:
         if self._why_stop(job):
             return True
         if failure:
-            self._warn(failure.sentence)
+            self._after_a_fault(failure, job)
+            return True
         if offer.is_all_done and not job.orders.stays_on_duty:
             return False
         self._show(Step.WAITING)
