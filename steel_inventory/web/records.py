@@ -12,7 +12,7 @@ from steel_inventory.domain.bars import SHAPES
 from steel_inventory.domain.classification import BARS
 from steel_inventory.domain.counting_area import Shape
 from steel_inventory.domain.errors import InputError
-from steel_inventory.domain.inspection import LOOKS, RIG_LOOKS, Direction
+from steel_inventory.domain.inspection import LOOKS, RIG_LOOKS, Direction, Inspection
 from steel_inventory.domain.key_views import most_telling_view
 from steel_inventory.domain.observation import Marker, Observation
 from steel_inventory.domain.record_json import to_json
@@ -52,6 +52,7 @@ def show(record_id: str) -> Any:
     return render_template(
         "record.html",
         file=file,
+        model_hashes=_model_hashes(first),
         entry=file.entry,
         first=first,
         case=case,
@@ -105,6 +106,11 @@ def picture(record_id: str, name: str) -> Any:
     response = send_file(io.BytesIO(content), mimetypes.guess_type(name)[0] or "image/jpeg")
     response.headers["Cache-Control"] = "private, max-age=3600"
     return response
+
+
+def _model_hashes(recorded: Inspection) -> list[str]:
+    answers = (each for view in recorded.every_view for each in (view.classification, view.bars, view.pieces))
+    return list(dict.fromkeys(each.model_hash for each in answers if each and each.model_hash))
 
 
 def _piles(file: records.RecordFile, choices: _Choices, location: str) -> dict[str, tuple[Observation, ...]]:

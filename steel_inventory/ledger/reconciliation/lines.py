@@ -59,6 +59,10 @@ class Line:
         return self.item is not None and (self.expected != 0 or not has(self.reasons, *_NOT_NAMED))
 
     @property
+    def is_seen_only_in_doubt(self) -> bool:
+        return self.finding is Finding.NOT_SEEN and has(self.reasons, LineReason.AWAITS_REVIEW)
+
+    @property
     def is_closed_by_rigs(self) -> bool:
         return self.final and not self.by_a_person
 
