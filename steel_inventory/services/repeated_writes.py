@@ -5,6 +5,7 @@ import threading
 import uuid
 from collections.abc import Callable
 from typing import Any
+from weakref import WeakValueDictionary
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.roles import Actor
@@ -13,8 +14,9 @@ from steel_inventory.ledger.accounts import answered_writes
 from steel_inventory.ledger.accounts.answered_writes import AnsweredWrite
 from steel_inventory.ledger.storage.database import Ledger
 
-# A repeat often comes while the first is still being done. The ledger's writers take turns anyway.
-_ONE_AT_A_TIME = threading.Lock()
+# A repeat often comes while the first is still being done. Other writes must not wait, as for a signature.
+_IN_PROGRESS: "WeakValueDictionary[tuple[str, str], threading.Lock]" = WeakValueDictionary()
+_LOOKING_UP = threading.Lock()
 
 
 class KeyReused(InputError):
@@ -26,7 +28,9 @@ def once(
 ) -> tuple[Any, int]:
     """The answer and its status. A write that was refused does not use up its key."""
     key = name_of("idempotency key", key)
-    with _ONE_AT_A_TIME:
+    with _LOOKING_UP:
+        one_at_a_time = _IN_PROGRESS.setdefault((actor.name, key), threading.Lock())
+    with one_at_a_time:
         with ledger.reading() as connection:
             earlier = answered_writes.find(connection, actor.name, key)
         if earlier and earlier.request_hash != request_hash:

@@ -12,7 +12,7 @@ from steel_inventory.ledger.reconciliation.stock_takes import StockTake, not_can
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.services import cycle_counts, postings, reviews, stock, stock_takes
 
-_CHECK_EVERY_SEC, _CATCH_UP_EVERY_SEC = 1.0, 60.0
+_CHECK_EVERY_SEC, _CATCH_UP_EVERY_SEC = 2.0, 60.0
 
 
 class WarmUp:

@@ -15,7 +15,7 @@ from steel_inventory.ledger.reconciliation import results, reviews, stock_takes
 from steel_inventory.ledger.reconciliation.queue import tasks_of
 from steel_inventory.ledger.reconciliation.stock import holdings
 from steel_inventory.ledger.serial_labels import SerialLabels
-from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage import entries, memory
 from steel_inventory.ledger.storage.backup import back_up
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.memory import Memory
@@ -220,3 +220,19 @@ def test_a_book_and_a_movement_take_effect_when_their_moments_come(site, monkeyp
     for hours, expected in ((5, 5), (15, 6), (25, 9), (15, 6)):
         monkeypatch.setattr(time, "time_ns", lambda hours=hours: hour(hours))
         assert site.lines()[0].expected == site.stock(hours)["A", "R12"] == expected
+
+
+@pytest.mark.parametrize("ledger", ["sqlite"], indirect=True)
+def test_memory_is_bounded_and_small_answers_do_not_push_out_a_large_one(ledger):
+    worked_out = []
+
+    def ask(connection, key, size):
+        memory.constant(connection, "topic", key, lambda: worked_out.append(key) or [0] * size)
+
+    with ledger.reading() as connection:
+        for key, size in [("site", 5000), *((n, 1) for n in range(20)), ("site", 5000)]:
+            ask(connection, key, size)
+        assert worked_out.count("site") == 1
+        for key in (*"abcde", "site"):
+            ask(connection, key, 5000)
+        assert worked_out.count("site") == 2

@@ -3,6 +3,7 @@
 import csv
 import io
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from openpyxl import load_workbook
@@ -15,7 +16,7 @@ from steel_inventory.ledger.reconciliation.lines import Finding, Line
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.storage.forwarding import forward
-from steel_inventory.services import postings, stock_takes
+from steel_inventory.services import postings, repeated_writes, stock_takes
 from support.warehouse import CONTROLLER, Warehouse, hour, typed
 
 
@@ -112,3 +113,12 @@ def test_the_workbook_has_the_cells_of_the_csv_file_with_all_text_as_text(monkey
     location, _, expected, *_ = workbook["Unresolved"][2]
     assert (location.value, location.number_format, expected.value) == ("1e5", "@", -3)
     assert list(workbook["About"].values) == [("=About",), ("1 of 5 lines are unresolved",)]
+
+
+@pytest.mark.parametrize("ledger", ["sqlite"], indirect=True)
+def test_a_write_with_another_key_does_not_wait_for_a_keyed_signature(ledger):
+    def write(key, meanwhile):
+        return repeated_writes.once(ledger, CONTROLLER, key, "", lambda: (meanwhile(), 200))[0]
+
+    with ThreadPoolExecutor() as others:
+        assert write("signing", lambda: others.submit(write, "count", lambda: "saved").result(20)) == "saved"

@@ -38,6 +38,7 @@ def sign(ledger: Ledger, name: str, author: str, fingerprint: str | None = None)
 
     `fingerprint` is that of what the person has read.
     """
+    author = name_of("author", author)
     with ledger.reading() as snapshot:
         with ledger.entering():  # nobody is halfway through saving, so the moment divides before from after
             stock_take, last_saved_ns = stock_takes.find_open(snapshot, name), entries.last_saved_ns(snapshot)
@@ -51,7 +52,7 @@ def sign(ledger: Ledger, name: str, author: str, fingerprint: str | None = None)
             )
         looks = {needs_every_view: result.looks(needs_every_view) for needs_every_view in (False, True)}
 
-    author, files = name_of("author", author), Export(lines, clock)
+    files = Export(lines, clock)
     about = [stock_take.title(clock), f"Signed by {author} on {clock.shown(signed_ns)}"]
     signature = {"take": stock_take.name, "signed_ns": signed_ns, "author": author}
     signature |= {"lines": frozen_lines.as_text(lines), "csv": files.as_csv(), "xlsx": files.as_xlsx(about)}

@@ -6,7 +6,7 @@ remembered but add nothing, since they may roll back. Callers share the values, 
 
 import threading
 from collections import OrderedDict, deque
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -18,7 +18,8 @@ from steel_inventory.ledger.storage.versions import Version, touched_between
 
 Value = TypeVar("Value")
 Only = Collection[str] | None  # some locations, or None for all
-_KEYS_A_TOPIC = 4
+_KEYS_A_TOPIC, _LARGE_KEYS_A_TOPIC = 64, 4
+_LARGE_FROM = 2000  # locations or lines
 _STATES_A_KEY = 8  # a slow reader's snapshot is older than the newest state
 
 
@@ -36,10 +37,11 @@ class _Slot:
     given: object = None
     states: deque[_State] = field(default_factory=lambda: deque(maxlen=_STATES_A_KEY))
     constant: Any = None
+    is_large: bool = False
 
 
 class Memory:
-    """A few keys of each topic: those that were used last."""
+    """Of each topic, the keys that were used last. Many cycle counts do not push out the whole site."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -50,8 +52,9 @@ class Memory:
             slots = self._topics.setdefault(topic, OrderedDict())
             slots.setdefault(key, _Slot())
             slots.move_to_end(key)
-            if len(slots) > _KEYS_A_TOPIC:
-                slots.popitem(last=False)
+            large = [each for each, slot in slots.items() if slot.is_large]
+            for oldest in {*large[:-_LARGE_KEYS_A_TOPIC], *list(slots)[:-_KEYS_A_TOPIC]}:
+                del slots[oldest]
             return slots[key]
 
 
@@ -64,6 +67,7 @@ def constant(connection: Connection, topic: str, key: Hashable, work_out: Callab
         if slot.constant is None:
             with bulk_work():
                 slot.constant = work_out()
+            slot.is_large = not isinstance(slot.constant, Sized) or len(slot.constant) >= _LARGE_FROM
         value: Value = slot.constant
         return value
 
@@ -106,7 +110,7 @@ def per_location(
         if version.includes(newest) or version.origin != newest.origin:
             if slot.given != given:
                 slot.states.clear()
-            slot.given = given
+            slot.given, slot.is_large = given, len(by_location) >= _LARGE_FROM
             slot.states.append(_State(version, moments_ns, by_location))
         return by_location
 
