@@ -6,16 +6,23 @@ from dataclasses import asdict
 from sqlalchemy import Connection, select
 
 from steel_inventory.domain.locations import Location, UnlistedLocation, as_listed
+from steel_inventory.ledger.storage import memory
 from steel_inventory.ledger.storage.database import Ledger, set_setting, setting
 from steel_inventory.ledger.storage.schema.book_tables import locations as table
+from steel_inventory.ledger.storage.versions import Version
 
 _REVISION = "locations_revision"
 
 
 def listed(connection: Connection) -> dict[str, Location]:
     """By name, in the order of their names."""
-    rows = sorted(connection.execute(select(table)), key=lambda row: row.name)
-    return {row.name: Location(**row._mapping) for row in rows}
+
+    def read() -> dict[str, Location]:
+        rows = sorted(connection.execute(select(table)), key=lambda row: row.name)
+        return {row.name: Location(**row._mapping) for row in rows}
+
+    key = Version.seen_by(connection).origin, revision(connection)
+    return dict(memory.constant(connection, "lists of locations", key, read))
 
 
 def one(connection: Connection, name: str) -> Location:
