@@ -28,7 +28,7 @@ def record(folder: Path, locations: list[str]) -> None:
     """One sweep of each location, in this order."""
     for camera in RIG.cameras:
         stops_m = RIG.stops_m[:2] if camera.looks == "front" else RIG.stops_m
-        frames = (_frame(location, camera.name, stop_m) for location in locations for stop_m in stops_m)
+        frames = (frame_of(location, camera.name, stop_m) for location in locations for stop_m in stops_m)
         write_bag(folder / camera.name, _messages(frames), "sqlite3")
 
 
@@ -41,7 +41,7 @@ def teach(site: Path) -> None:
         teach_sweep(classifier, item, as_real, pieces, source="benchmark", by="benchmark")
 
 
-def _frame(location: str, camera: str, stop_m: float) -> Frame:
+def frame_of(location: str, camera: str, stop_m: float) -> Frame:
     scene = shelves.scene_of(shelves.shelf_at(location)).with_beam_label(location_label(location), _LABEL_M)
     drawn = render(scene, RIG.camera_pose(camera, stop_m), l515_lens(_WIDTH), _WIDTH, _HEIGHT)
     random = np.random.default_rng(0)

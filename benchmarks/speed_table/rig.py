@@ -3,22 +3,19 @@
 The cameras read full frames from bags, so that drawing them costs no time. The simulator plays the arm.
 """
 
-import json
-import os
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from speed_table import full_frames
-from speed_table.bench import ROOT, Bench, Row
-from steel_inventory.rigs.setup.graph import NodeSpec, rig_nodes
+from speed_table.bench import Bench, Row
+from speed_table.running_rig import running
 from steel_inventory.simulation.shelves import shelf_at
 from steel_inventory.srv import Step
 from support.fleet import Fleet
-from support.rigs import domain, memory_mb, processes
+from support.rigs import memory_mb, processes
 
 _TIMED = ["A-02", "C-01", "C-02"]  # a layer, a stack and a heap
 _WARMING_UP = _FOR_MEMORY = "A-03"
@@ -104,7 +101,7 @@ def _armless_sec(folder: Path) -> float:
     """The hand-placed frame takes the same views through the same code, as fast as it is asked."""
     settings = _settings(folder) | {"kind": "manual_rig"}
     settings["location"]["xyz_m"][0] -= full_frames.RIG.stops_m[0]  # its first stop is at 0
-    with _running(folder, "armless", settings) as ros:
+    with running(folder, "armless", settings, world={}) as ros:
 
         def sweep(location: str) -> Any:
             steps = [ros.call(Step, "manual_rig/step", location=location) for _ in full_frames.RIG.stops_m]
@@ -118,7 +115,7 @@ def _agv(folder: Path, release: Path | None = None) -> _Agv:
     settings = _settings(folder)
     if release:
         del settings["location"], settings["classifier"]
-    with _running(folder, "release" if release else "now", settings, release) as ros:
+    with running(folder, "release" if release else "now", settings, {"arm": settings["arm"]}, release) as ros:
         fleet = Fleet(ros)
         ros.wait_for(lambda: ros.probe.count_subscribers("arm_controller/joint_trajectory"), "the arm")
 
@@ -147,20 +144,6 @@ def _settings(folder: Path) -> dict[str, Any]:
     settings["arm"] |= {"speed_m_per_sec": 5, "settle_sec": 0}
     kept = {name: settings[name] for name in ("cameras", "location", "light", "gate", "counting", "arm")}
     return kept | {"classifier": {"site": str(folder / "site")}}
-
-
-@contextmanager
-def _running(folder: Path, name: str, settings: dict[str, Any], release: Path | None = None) -> Iterator[Any]:
-    """The release's nodes run on today's interfaces, which have all of its fields."""
-    rig_file, world_file = folder / f"{name}.yaml", folder / "world.yaml"
-    rig_file.write_text(json.dumps(settings | {"data_folder": str(folder / name)}))
-    world_file.write_text(json.dumps({"arm": settings["arm"]}))
-    with domain(folder) as ros:
-        ros.nodes.start([NodeSpec("simulator", "simulator", {"rig_file": str(world_file)})])
-        os.chdir(release or ROOT)  # where Python looks for the package first
-        ros.nodes.start(rig_nodes(rig_file, one_process=not release))
-        os.chdir(ROOT)
-        yield ros
 
 
 def _checked(inspection: Any, location: str) -> Any:

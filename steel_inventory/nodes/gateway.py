@@ -9,12 +9,11 @@ from std_msgs.msg import Bool, Float64
 
 from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.inspection import Direction
-from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.nodes.base import run
 from steel_inventory.nodes.calls import serve
 from steel_inventory.nodes.record_messages import to_message
 from steel_inventory.nodes.rig_node import RigNode
-from steel_inventory.rigs.belt import BeltTracker, EmptyBelt
+from steel_inventory.rigs.belt_watch import BeltWatch
 from steel_inventory.rigs.gateway import Gateway
 from steel_inventory.rigs.photo_eye import PhotoEye
 from steel_inventory.srv import Inspect
@@ -55,25 +54,18 @@ class GatewayNode(RigNode):
     def _watch_depth(self) -> None:
         self.wait_for_other_nodes(models_too=False)
         camera, period = self.cameras[self._settings.watch_camera], 1 / self._settings.watch_hz
-        belt, tracker, asked = EmptyBelt(1000 * self._settings.min_height_m), BeltTracker(), 0.0
+        watch, asked = BeltWatch(self._settings), 0.0
         while not self.stopping.wait(max(0.0, asked + period - time.monotonic())):
-            asked_before, asked = asked, time.monotonic()
+            asked = time.monotonic()
             try:
-                spans = belt.spans_of_items(camera.peek())
-                # This process may stall between two peeks, as well as the camera during one.
-                pause = time.monotonic() - asked_before
-                if self._blind is False and pause > self._settings.blind_after_sec:
-                    raise DeviceError(f"its depth paused for {pause:.1f} s")
+                transits = watch.look(camera.peek(), asked, time.monotonic())
             except DeviceError as error:
-                tracker = BeltTracker()
+                watch.lose_sight()
                 self._note_sight(f"{self._settings.watch_camera}: {error}")
                 self.stopping.wait(0.2)
                 continue
-            if spans is not None:
+            if transits is not None:
                 self._note_sight("")
-                transits = tracker.update(spans, time.monotonic())
-                for transit in transits if belt.is_settling else ():
-                    transit.doubt(RigReason.BELT_NOT_EMPTY_AT_START())
                 self._gateway.follow(transits)
 
     def _on_beam(self, blocked: Any) -> None:

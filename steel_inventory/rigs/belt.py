@@ -90,6 +90,7 @@ class _Track:
     seen_at: float
     entry: int  # -1 left, 1 right, 0 in the middle
     sightings: int = 1
+    may_have_jumped: bool = False  # it came or went during a pause, perhaps by the other end
     transit: Transit = field(default_factory=Transit)
 
 
@@ -98,25 +99,32 @@ class BeltTracker:
 
     def __init__(self) -> None:
         self._tracks: list[_Track] = []
+        self._looked_at = 0.0
+        self.steps: list[float] = []  # how far each item moved to the right in the last update
 
-    def update(self, spans: list[Span], now: float) -> list[Transit]:
+    def update(self, spans: list[Span], now: float, after_a_pause: bool = False) -> list[Transit]:
         """The items in view or just gone."""
+        before = {track: track.span for track in self._tracks if track.seen_at == self._looked_at}
         owners: dict[Span, list[_Track]] = {span: [] for span in spans}
-        for track in self._tracks:
+        for track in before if after_a_pause else self._tracks:  # one that had gone by then stays gone
             nearest = min(spans, key=lambda span: _gap(span, track.span), default=None)
             if nearest is not None and _gap(nearest, track.span) < _MAX_STEP:
                 owners[nearest].append(track)
         for span, tracks in owners.items():
             if not tracks:
-                self._tracks.append(_Track(span, now, _end_of(span)))
+                self._tracks.append(_Track(span, now, _end_of(span), may_have_jumped=after_a_pause))
             # A track that has just lost its own item must not take over a neighbour's.
             tracks = [track for track in tracks if track.seen_at == max(each.seen_at for each in tracks)]
             for track in [t for t in tracks if _gap(span, t.span) <= 0] or tracks[:1]:
                 track.span, track.seen_at, track.sightings = span, now, track.sightings + 1
+        for track in before:
+            track.may_have_jumped |= after_a_pause and track.seen_at != now
+        steps = (_step(span, track.span) for track, span in before.items() if track.seen_at == now)
+        self.steps, self._looked_at = [step for step in steps if step is not None], now
 
         for track in self._tracks:
             self._describe(track, now)
-        transits = [track.transit for track in self._tracks if track.sightings > 1]
+        transits = [track.transit for track in self._tracks if track.sightings > 1 or track.may_have_jumped]
         self._tracks = [track for track in self._tracks if track.transit.travel is None]
         return transits
 
@@ -126,7 +134,7 @@ class BeltTracker:
             transit.in_position, transit.travel = False, _travel(track)
             return
         others = [other.span for other in self._tracks if other is not track and other.seen_at == now]
-        if track.span in others:
+        if track.seen_at == now and track.span in others:
             transit.doubt(RigReason.TOUCHED_ANOTHER())
         whole, middle = start > 0 and end < 1, (start + end) / 2
         # Once under the cameras, it stays good for retries until it starts to leave the picture.
@@ -152,6 +160,13 @@ def _gap(one: Span, other: Span) -> float:
     return max(one[0], other[0]) - min(one[1], other[1])
 
 
+def _step(before: Span, after: Span) -> float | None:
+    """By an edge that is in the picture both times."""
+    return next(
+        (new - old for old, new in zip(before, after, strict=True) if 0 < old < 1 and 0 < new < 1), None
+    )
+
+
 def _end_of(span: Span) -> int:
     left, right = span[0], 1 - span[1]
     return 0 if min(left, right) > _AT_AN_END or left == right else -1 if left < right else 1
@@ -159,6 +174,6 @@ def _end_of(span: Span) -> int:
 
 def _travel(track: _Track) -> Travel:
     way = (track.entry, _end_of(track.span))
-    if 0 in way:
+    if 0 in way or (track.may_have_jumped and way[0] == way[1]):
         return "unclear"
     return "backed_out" if way[0] == way[1] else "forward" if way[0] < 0 else "backward"

@@ -1,7 +1,7 @@
 """The views of one place as they are taken. The models work on them while the next are captured."""
 
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
@@ -25,6 +25,7 @@ from steel_inventory.rigs.station import Station
 from steel_inventory.rigs.whereabouts import whereabouts
 
 _RECORDED_FROM_NS = 60 * 10**9
+_MOST_FULL_FRAMES = 6
 Examined = TypeVar("Examined", View, Inspection)
 
 
@@ -132,9 +133,10 @@ class Survey:
         self.views_accepted += view.is_accepted
         # A sweep's full frames would take 300 MB. Bars are marked, and matched, at full size.
         kept = view.pixels if view.area and view.is_accepted else reduced(view.pixels)
-        self._models.submit(self._examine, view, kept)
+        self._models.submit(self._examine, view if view.focus else view.showing(kept), kept)
         self._sightings.append(self._labels_and_evidence.submit(self._labels_in, view))
         self._labels_and_evidence.submit(station.prepare_evidence, kept)
+        wait(self._sightings[:-_MOST_FULL_FRAMES])  # a computer that falls behind must not fill up with them
 
     def _location_labels(self) -> LocationLabels:
         try:
