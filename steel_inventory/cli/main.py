@@ -50,8 +50,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     )
     for order, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"steel_inventory.cli.{name}:{name}", name=name, help=summary, sort_key=order)
+    arguments = sys.argv[1:] if argv is None else list(argv)
     try:
-        status: int = app(sys.argv[1:] if argv is None else list(argv))
+        if arguments[:1] == ["stock"] and set(arguments[1:]) <= set(app.help_flags):
+            for name in app["stock"]:
+                app["stock"][name]  # its help shows the summaries of loaded commands only
+        status: int = app(arguments)
     except CycloptsError as error:
         error.verbose = False
         print(f"error: {error}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""`stock` commands for the books, the catalogue, the locations and the expected stock."""
+"""`stock` commands for the books, the catalogue and the locations."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
-from cyclopts import App, Parameter
+from cyclopts import Parameter
 
 from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
 from steel_inventory.domain.errors import InputError
@@ -16,11 +16,10 @@ from steel_inventory.ledger.importing.cells import MAX_BYTES
 from steel_inventory.ledger.importing.mapping import DECIMAL, ENCODING, Remarks, answers_from
 from steel_inventory.ledger.importing.preview import BookPreview
 from steel_inventory.ledger.storage.database import Ledger
-from steel_inventory.services import books, location_list, stock
+from steel_inventory.services import books, location_list
 from steel_inventory.services.site_time import clock_of
 from steel_inventory.services.tables import print_rows
 
-commands = App()
 _SHOWN = 10
 
 
@@ -51,7 +50,6 @@ class _Reading:
 _AS_IT_SHOWS = _Reading()
 
 
-@commands.command(name="import")
 def import_book(
     file: Path,
     /,
@@ -105,7 +103,6 @@ def import_book(
     tell(f"{size} {'would be' if how.dry_run else 'are'} {scope} as of {clock.shown(seen.as_of_ns)}")
 
 
-@commands.command
 def catalogue(file: Path, /, *, how: _Reading = _AS_IT_SHOWS) -> None:
     """Read the site's item codes from CSV or xlsx."""
     read = books.preview_catalogue if how.dry_run else books.import_catalogue
@@ -118,7 +115,6 @@ def catalogue(file: Path, /, *, how: _Reading = _AS_IT_SHOWS) -> None:
         print_rows(to_json(reading.articles), how.as_json)
 
 
-@commands.command
 def locations(file: Path | None = None, /, *, clear: bool = False, how: _Reading = _AS_IT_SHOWS) -> None:
     """Read the site's list of locations from CSV or xlsx or, without a file, show it.
 
@@ -142,7 +138,6 @@ def locations(file: Path | None = None, /, *, clear: bool = False, how: _Reading
         print_rows(to_json(reading.locations), how.as_json)
 
 
-@commands.command(name="books")
 def list_books(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List the books that are in use, the oldest first."""
     opened = Ledger(ledger, create=False)
@@ -150,28 +145,9 @@ def list_books(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     print_rows([each.row(clock) for each in reversed(found) if not each.withdrawal], as_json)
 
 
-@commands.command
 def withdraw(book: str, /, *, by: Author = "", ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Stop using a book that was wrong. Give its id."""
     books.withdraw(Ledger(ledger, create=False), actor(by), book)
-
-
-@commands.command(name="list")
-def list_stock(
-    *, at: str | None = None, totals: bool = False, ledger: LedgerPlace = None, as_json: AsJson = False
-) -> None:
-    """Show the book stock with every movement since.
-
-    Args:
-        at: The moment. Default: now.
-        totals: For the whole site, by item.
-    """
-    opened = Ledger(ledger, create=False)
-    found = stock.stock_at(opened, clock_of(opened).past_moment(at), totals)
-    columns = ("item", "quantity", "book") if totals else ("location", "item", "quantity", "book")
-    print_rows(found.rows, as_json, columns)
-    if faults := sum(holding.is_a_fault_of_the_book for holding in found.holdings):
-        tell(f"Note: negative stock is a fault of the book, here in {faults} of {len(found.holdings)} lines")
 
 
 def _tell_mapping(seen: BookPreview) -> None:

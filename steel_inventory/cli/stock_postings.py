@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import Parameter
 
 from steel_inventory.cli.options import AsJson, LedgerPlace, tell
 from steel_inventory.domain.errors import InputError
@@ -13,11 +13,9 @@ from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.services import postings
 from steel_inventory.services.tables import print_rows
 
-commands = App()
 Take = Annotated[str | None, Parameter(help="Default: the one that was signed last.")]
 
 
-@commands.command(name="postings")
 def write_postings(
     file: Path | None = None, /, *, take: Take = None, ledger: LedgerPlace = None, as_json: AsJson = False
 ) -> None:
@@ -39,7 +37,6 @@ def write_postings(
         tell(f"Note: {caution}")
 
 
-@commands.command
 def report(file: Path, /, *, take: Take = None, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Write a signed stock-take's report for the auditor, as one HTML file to print."""
     from steel_inventory.web.audit_report import as_html

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from cyclopts import App, Parameter
+from cyclopts import Parameter
 
 from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
 from steel_inventory.domain.errors import InputError
@@ -25,7 +25,6 @@ from steel_inventory.services.reviews import open_cases
 from steel_inventory.services.site_time import clock_of
 from steel_inventory.services.tables import print_rows
 
-commands = App()
 IsNew = Annotated[
     bool, Parameter(name="--new", help="The item or location is meant, though no book knows it.")
 ]
@@ -48,38 +47,32 @@ class _Details:
 _USUAL = _Details()
 
 
-@commands.command
 def count(location: str, item: str, pieces: int, /, *, details: _Details = _USUAL) -> None:
     """Enter what a person counted. '' and 0 say that the location is empty."""
     _enter(Kind.COUNT, location, item, pieces, details)
 
 
-@commands.command
 def receipt(location: str, item: str, pieces: int, /, *, details: _Details = _USUAL) -> None:
     """Enter goods that came to a location."""
     _enter(Kind.RECEIPT, location, item, pieces, details)
 
 
-@commands.command
 def issue(location: str, item: str, pieces: int, /, *, details: _Details = _USUAL) -> None:
     """Enter goods that left a location."""
     _enter(Kind.ISSUE, location, item, pieces, details)
 
 
-@commands.command
 def move(location: str, to_location: str, item: str, pieces: int, /, *, details: _Details = _USUAL) -> None:
     """Enter goods that went from one location to another."""
     _enter(Kind.MOVE, location, item, pieces, details, to_location)
 
 
-@commands.command
 def reviews(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List the cases that wait for a person."""
     clock = clock_of(opened := Ledger(ledger, create=False))
     print_rows([_case_row(case, clock) for case in open_cases(opened)], as_json, _CASE_COLUMNS)
 
 
-@commands.command
 def history(place: str, /, *, limit: int = 50, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List a location's or a rig's records, newest first."""
     clock = clock_of(opened := Ledger(ledger, create=False))
@@ -88,7 +81,6 @@ def history(place: str, /, *, limit: int = 50, ledger: LedgerPlace = None, as_js
     )
 
 
-@commands.command
 def show(
     record: RecordId, /, *, out: Path | None = None, ledger: LedgerPlace = None, as_json: AsJson = False
 ) -> None:
@@ -112,7 +104,6 @@ def show(
     print(json.dumps(row | details) if as_json else json.dumps(row, indent=2, ensure_ascii=False))
 
 
-@commands.command
 def settle(
     record: RecordId,
     /,
@@ -166,7 +157,6 @@ def settle(
     _print_saved(opened, entry, as_json)
 
 
-@commands.command
 def photos(out: Path, /, *, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Write the photos whose markers people confirmed, as COCO."""
     if out.exists() and any(out.iterdir()):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
-from cyclopts import App, Parameter
+from cyclopts import Parameter
 
 from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
 from steel_inventory.cli.stock_records import record_row
@@ -20,7 +20,6 @@ from steel_inventory.services import reviews, site_time, stock_takes
 from steel_inventory.services.site_time import clock_of
 from steel_inventory.services.tables import print_rows
 
-commands = App()
 Take = Annotated[str | None, Parameter(help="Default: the one that is running, or else the last 24 hours.")]
 _COLUMNS = (
     "location",
@@ -38,7 +37,6 @@ _TASK_COLUMNS = ("location", "reason", "at_stake", "items", "record", "counter",
 _LEFT_OUT_COLUMNS = ("record", "at", "location", "found", "settled_by", "reasons")
 
 
-@commands.command
 def start(
     name: str,
     /,
@@ -60,7 +58,6 @@ def start(
     tell(stock_takes.start(opened, actor(by), name, starts, until, locations).title(clock_of(opened)))
 
 
-@commands.command
 def change(
     name: str,
     /,
@@ -87,14 +84,12 @@ def change(
     _tell_of_left_out(stock_takes.report(opened, name))
 
 
-@commands.command
 def cancel(name: str, /, *, by: Author = "", ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Cancel a stock-take that is not signed. Its counts stay in the history."""
     cancelled = stock_takes.cancel(Ledger(ledger, create=False), actor(by), name)
     tell(f"{cancelled.name} is cancelled; its counts stay in the history")
 
 
-@commands.command
 def time_zone(
     name: str = "", /, *, by: Author = "", ledger: LedgerPlace = None, as_json: AsJson = False
 ) -> None:
@@ -104,7 +99,6 @@ def time_zone(
     print_rows([{"time_zone": clock.name, "now": clock.shown(clock.past_moment(None))}], as_json)
 
 
-@commands.command
 def takes(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List the stock-takes with their coverage."""
     clock, rows = clock_of(opened := Ledger(ledger, create=False)), []
@@ -120,7 +114,6 @@ def takes(*, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     print_rows(rows, as_json)
 
 
-@commands.command
 def differences(
     *,
     everything: Annotated[bool, Parameter(name="--all", help="Also the lines that agree.")] = False,
@@ -142,7 +135,6 @@ def differences(
     _tell_of_left_out(report)
 
 
-@commands.command
 def queue(
     *,
     zone: str | None = None,
@@ -164,7 +156,6 @@ def queue(
         tell(f"Locations that rigs are still at work on: {found.left_to_rigs}; see `stock work`.")
 
 
-@commands.command
 def left_out(*, take: Take = None, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """List what people saved and a stock-take does not hold, with the reasons."""
     clock = clock_of(opened := Ledger(ledger, create=False))
@@ -173,7 +164,6 @@ def left_out(*, take: Take = None, ledger: LedgerPlace = None, as_json: AsJson =
     print_rows(rows, as_json, _LEFT_OUT_COLUMNS)
 
 
-@commands.command
 def export(file: Path, /, *, take: Take = None, ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Write a stock-take as CSV or xlsx."""
     if (ending := file.suffix.lower()[1:]) not in ("csv", "xlsx"):
@@ -184,7 +174,6 @@ def export(file: Path, /, *, take: Take = None, ledger: LedgerPlace = None, as_j
     tell(f"{file}: {stock_take.title(clock_of(opened))}, {state}")
 
 
-@commands.command
 def sign(name: str, /, *, by: Author = "", ledger: LedgerPlace = None, as_json: AsJson = False) -> None:
     """Freeze a stock-take, and list what is unresolved."""
     signer = actor(by)

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from cyclopts import App, Parameter
+from cyclopts import Parameter
 
 from steel_inventory.cli.options import AsJson, Author, LedgerPlace, actor, tell
 from steel_inventory.domain.errors import InputError
@@ -15,12 +15,10 @@ from steel_inventory.services.site_time import clock_of
 from steel_inventory.services.tables import print_rows
 from steel_inventory.services.work_rows import pick_row, place_row, progress_row, schedule_row
 
-commands = App()
 _PLACE_COLUMNS = ("location", "state", "looks", "rig", "reasons")
 _FINAL = (PlaceState.AGREES, PlaceState.DIFFERS)
 
 
-@commands.command
 def work(
     *,
     state: Annotated[PlaceState | None, Parameter(name_transform=str.lower)] = None,
@@ -49,7 +47,6 @@ def work(
     _tell_of_others(opened, progress.take)
 
 
-@commands.command
 def revisit(
     *locations: str,
     take: str | None = None,
@@ -68,7 +65,6 @@ def revisit(
     tell(f"Locations handed back to the rigs: {len(again)}. Only those that were left to people can be.")
 
 
-@commands.command
 def work_settings(
     *,
     most_looks: int | None = None,
@@ -100,7 +96,6 @@ def work_settings(
         tell("note: with one look, every difference needs a person")
 
 
-@commands.command
 def cycle_schedule(
     locations: int | None = None,
     /,
@@ -135,7 +130,6 @@ def cycle_schedule(
         tell("No cycle counts are scheduled.")
 
 
-@commands.command
 def cycle_count(
     locations: int | None = None,
     /,

@@ -11,7 +11,9 @@ ModelType = TypeVar("ModelType", bound=BaseModel)
 
 
 class StrictModel(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=())
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=(), defer_build=True
+    )
 
 
 def validated(model_type: type[ModelType], values: Any, source: object) -> ModelType:

@@ -59,3 +59,10 @@ def test_the_commands_need_neither_ros_nor_torch(photo):
         f"{blocked}; from steel_inventory.cli.main import main; sys.exit(main(['classify', {str(photo)!r}]))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_the_stock_commands_are_listed_with_their_summaries_and_a_query_loads_no_picture_library(cli):
+    assert "Start a stock-take." in cli("stock", "--help").out
+    query = "import sys, steel_inventory.cli.main as m; m.main(['stock', 'list']); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", query], capture_output=True, text=True, check=True).stdout
+    assert {"sqlalchemy", "cv2", "PIL", "scipy", "biip"} & set(loaded.split()) == {"sqlalchemy"}
