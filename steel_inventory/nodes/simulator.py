@@ -21,6 +21,7 @@ from steel_inventory.simulation.world import World
 from steel_inventory.srv import Grab, Peek, SetLevel, Simulate
 
 _REPEAT_SEC = 0.14
+_RETRACT_SEC, _SETTLE_SEC = 5.0, 1.0
 
 
 class _Settings(StrictModel):
@@ -65,6 +66,14 @@ class SimulatorNode(InventoryNode):
         self._signal(Float64, rig.gateway.belt_speed_topic, lambda: Float64(data=self._world.belt.speed))
         self._signal(Bool, rig.gateway.eye_topic, lambda: Bool(data=self._world.belt.blocks_the_eye()))
         self.every(1 / self.settings(_Settings, {}).rate_hz, self._tick)
+
+    def make_safe(self) -> None:
+        """A real controller outlives Ctrl-C. Without it, the rig could not retract the arm."""
+        if self.rig.kind == "agv":
+            deadline = time.monotonic() + _RETRACT_SEC
+            while self._world.arm_is_out() and time.monotonic() < deadline:
+                time.sleep(0.05)
+            time.sleep(_SETTLE_SEC)
 
     def _be_the_agv(self) -> None:
         arm, world = self.rig.arm, self._world

@@ -63,7 +63,7 @@ class World:
 
     def drive_to(self, x_m: float, y_m: float, yaw_rad: float) -> Trip:
         self.drives += 1
-        self.moves_with_arm_out += self._arm_is_out()
+        self.moves_with_arm_out += self.arm_is_out()
         shelves = shelves_at(x_m, y_m, yaw_rad)
         is_blocked = self._strikes("blocked", shelves) or self._strikes("blocked_once", shelves)
         if not is_blocked and (self._strikes("misparked_once", shelves) or "misparked" in self.faults):
@@ -106,7 +106,7 @@ class World:
             before_m = self.lift.position
             self.lift.advance(seconds, jammed=bool(self.faults & {"lift_stalled", "emergency_stop"}))
             is_moving |= self.lift.position != before_m
-        is_unsafe = is_moving and self._arm_is_out()
+        is_unsafe = is_moving and self.arm_is_out()
         self.moves_with_arm_out += is_unsafe and not self._was_unsafe
         self._was_unsafe = is_unsafe
 
@@ -128,7 +128,7 @@ class World:
     def peek(self, camera: str) -> Depth:
         return self._in_front_of(camera, step=3)[1]
 
-    def _arm_is_out(self) -> bool:
+    def arm_is_out(self) -> bool:
         return abs(self.arm.position - self._rig.arm.stowed_m) > self._rig.arm.tolerance_m
 
     def _strikes(self, kind: str, shelves: list[str]) -> bool:

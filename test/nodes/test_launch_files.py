@@ -8,13 +8,19 @@ from xml.etree import ElementTree
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.action import ActionClient
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 from visualization_msgs.msg import MarkerArray
 
+from steel_inventory.action import Mission
 from steel_inventory.imaging.photos import read_photo
+from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.msg import MissionState, Stowed
 from steel_inventory.rigs.setup.file import read_rig
+from steel_inventory.services import location_list, stock_takes
+from steel_inventory.services.demo_report import DEMO
 from support.bags import camera_messages, write_bag
 from support.fleet import Fleet, readiness
 from support.ros import ROOT
@@ -128,3 +134,20 @@ def test_a_misspelt_setting_stops_the_launch(ros, tmp_path):
     with launched(ros, tmp_path, "agv", f"rig_file:={tmp_path / 'rig.yaml'}") as launch:
         assert launch.wait(120) == 1
     assert (ros.log.count("gate.max_brisk: unknown setting"), "process started" in ros.log) == (1, False)
+
+
+def test_a_mission_that_ctrl_c_stops_in_a_sweep_goes_on_at_the_next_launch(ros, tmp_path):
+    ledger = Ledger(tmp_path / "practice.db")
+    location_list.import_list(ledger, DEMO, b"location,x,y,heading,shelf height\nD2-03,2.8,9,90,1.2\n")
+    stock_takes.start(ledger, DEMO, "Trial", None, None, ())
+    states = ros.collect(MissionState, "/sim/mission/state", LATCHED)
+    beats = ros.collect(Stowed, "/sim/sweep/stowed")
+    missions = ActionClient(ros.probe, Mission, "/sim/mission")
+    with launched(ros, tmp_path, "mission"):
+        ros.wait_for(missions.server_is_ready, "the mission action")
+        assert ros.result_of(missions.send_goal_async(Mission.Goal())).accepted
+        ros.wait_for(lambda: beats and beats[-1].reason == "the arm is in use", "the sweep")
+    assert (states[-1].step, states[-1].reason_code) == ("idle", "rig_stopped")
+    with launched(ros, tmp_path, "mission"):
+        ros.wait_for(lambda: states[-1].step == "idle" and states[-1].locations_done == 1, "its end")
+    assert [line.final for line in stock_takes.report(ledger, "Trial").lines] == [True]
