@@ -39,7 +39,7 @@ def fuse(sweep: Sweep) -> Surface:
     length_m, width_m, height_m = sweep.location_size_m
     cell_m = max(CELL_M, (max(length_m, width_m) + 2 * MARGIN_M) / _MAX_CELLS_A_SIDE)
     grid = Grid(round((width_m + 2 * MARGIN_M) / cell_m), round((length_m + 2 * MARGIN_M) / cell_m), cell_m)
-    frames = [_at_grid_resolution(frame, grid) for frame in sweep.frames if _looks_down(frame)]
+    frames = [_at_grid_resolution(frame, grid) for frame in sweep.frames if looks_down(frame)]
 
     levels = np.full((max(1, len(frames)), *grid.shape), _NOTHING, np.int16)
     colors = [
@@ -55,10 +55,12 @@ def fuse(sweep: Sweep) -> Surface:
     return Surface(grid, sweep.location_size_m, z_m, color, measured, no_return, out_of_view, len(frames))
 
 
-def _looks_down(frame: Frame) -> bool:
-    if frame.depth is None or frame.intrinsics is None or frame.pose is None:
-        return False
-    return bool(-frame.pose[2, 2] > _MIN_DOWNWARD)
+def is_posed(frame: Frame) -> bool:
+    return frame.depth is not None and frame.intrinsics is not None and frame.pose is not None
+
+
+def looks_down(frame: Frame) -> bool:
+    return is_posed(frame) and frame.pose is not None and bool(-frame.pose[2, 2] > _MIN_DOWNWARD)
 
 
 def _at_grid_resolution(frame: Frame, grid: Grid) -> Frame:

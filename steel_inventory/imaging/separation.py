@@ -1,13 +1,13 @@
 """The load, apart from shelf, pallet, crate and neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.frames import Frame
-from steel_inventory.imaging.fusion import fuse
+from steel_inventory.imaging.fusion import fuse, is_posed, looks_down
 from steel_inventory.imaging.masks import grown, opened, regions, shrunk, without_specks
 from steel_inventory.imaging.projection import points_of
 from steel_inventory.imaging.supports import Crate, Pallet, find_crate, find_pallet, flat_cells, shelf_plane
@@ -16,6 +16,7 @@ from steel_inventory.imaging.sweep_folder import Sweep
 
 THINNEST_M = 0.007
 _SMALLEST_M = 0.02
+_SIDE_POINTS_ACROSS = 160
 _WIDEST_HARMLESS_HOLE_M = 0.035
 
 
@@ -30,6 +31,7 @@ class Load:
     strays: Array  # things in the location, but beside the pallet
     pallet: Pallet | None
     crate: Crate | None
+    side_points: Array = field(default_factory=lambda: np.empty((0, 3)))  # column, row and height in metres
 
     @property
     def mask(self) -> Array:
@@ -60,7 +62,25 @@ class Load:
 
 
 def load_in(sweep: Sweep) -> Load:
-    return separate(fuse(sweep))
+    load = separate(fuse(sweep))
+    sideways = [
+        _points_on(load, frame) for frame in sweep.frames if is_posed(frame) and not looks_down(frame)
+    ]
+    return replace(load, side_points=np.vstack(sideways)) if sideways else load
+
+
+def _points_on(load: Load, frame: Frame) -> Array:
+    """Some of those that a view from the side has on the load. They show what its top hides."""
+    assert frame.depth is not None
+    grid, step = load.surface.grid, 1 + frame.size[0] // _SIDE_POINTS_ACROSS
+    x_m, y_m, z_m = (each[::step, ::step][frame.depth[::step, ::step] > 0] for each in points_of(frame))
+    columns, rows = grid.to_pixels(x_m, y_m)
+    at = (
+        np.rint(rows).clip(0, grid.rows - 1).astype(np.intp),
+        np.rint(columns).clip(0, grid.columns - 1).astype(np.intp),
+    )
+    heights_m = z_m - load.floor_m[at]
+    return np.column_stack([columns, rows, heights_m])[grown(load.mask, 3)[at] & (heights_m > THINNEST_M)]
 
 
 def separate(surface: Surface) -> Load:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from steel_inventory.domain.classification import BARS
 from steel_inventory.domain.errors import InputError
@@ -11,6 +12,7 @@ from steel_inventory.imaging.separation import load_in
 from steel_inventory.imaging.sweep_folder import MAX_SIDE_M, Sweep
 from steel_inventory.perception.items.classifier import Classifier
 from steel_inventory.perception.pieces.counter import PieceCounter
+from steel_inventory.perception.pieces.reference import PieceReference
 
 TOP_VIEW = "top_view"
 
@@ -23,15 +25,22 @@ class LoadReader:
     def read(self, sweep: Sweep) -> View:
         """The location seen from above, with the item and the count of its pieces."""
         load = load_in(sweep)
-        classification = self.classifier.identify(sweep, load)
         simulated = any(frame.simulated for frame in sweep.frames)
-        item = classification.item
-        references = self.classifier.site.piece_references(item, simulated) if item and item != BARS else ()
+
+        @cache
+        def references_of(item: str | None) -> tuple[PieceReference, ...]:
+            return self.classifier.site.piece_references(item, simulated) if item and item != BARS else ()
+
+        @cache
+        def measure(item: str) -> float | None:
+            return None if load.crate else self.counter.fit(load, references_of(item))
+
+        classification = self.classifier.identify(sweep, load, measure)
         top = Frame(load.surface.color, stamp_ns=sweep.frames[0].stamp_ns, frame_id="", simulated=simulated)
         return replace(
             View.of(TOP_VIEW, top),
             classification=classification,
-            pieces=self.counter.count(load, references),
+            pieces=self.counter.count(load, references_of(classification.item)),
             grid=load.surface.grid,
         )
 

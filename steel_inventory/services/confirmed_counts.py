@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from steel_inventory.domain.classification import BARS, EMPTY, UNKNOWN
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import RIG_LOOKS, Inspection, Kind
+from steel_inventory.domain.pieces import Arrangement
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.database import Ledger
@@ -77,7 +78,7 @@ class Learner:
                 self._classifier,
                 lesson.item,
                 sweep,
-                lesson.pieces,
+                None if lesson.item == BARS else lesson.pieces,  # they are counted by their ends
                 source=source,
                 by=entry.author,
                 confirmed=True,
@@ -107,7 +108,7 @@ def _lesson_in(entry: Entry, catalogue: Catalogue) -> _Lesson | None:
     code = entry.observations[0].code or ""
     article = catalogue.articles.get(code)
     item = article.item if article else "" if catalogue.articles else code
-    return None if item in ("", BARS, EMPTY, UNKNOWN) else _Lesson(entry, item, entry.count)
+    return None if item in ("", EMPTY, UNKNOWN) else _Lesson(entry, item, entry.count)
 
 
 def _is_a_count_of_its_pictures(entry: Entry, recorded: Inspection) -> bool:
@@ -115,4 +116,6 @@ def _is_a_count_of_its_pictures(entry: Entry, recorded: Inspection) -> bool:
     if recorded.top_view is None or entry.stamp_ns != recorded.stamp_ns or len(recorded.observations) > 1:
         return False
     pieces = recorded.top_view.pieces
-    return not (pieces and pieces.low != pieces.high and pieces.count == entry.count)
+    if pieces is None or pieces.arrangement is Arrangement.LAYER:  # a person sees every piece of a layer
+        return True
+    return pieces.low == pieces.high or pieces.count != entry.count

@@ -21,6 +21,7 @@ from steel_inventory.perception.items.site import Reference, Site, Summary, doub
 from steel_inventory.perception.model_folder import sha256
 
 _NEAREST_ITEMS, _REFERENCES_AN_ITEM = 6, 6
+_MOST_OF_A_TINT = 60
 _KEPT_IN_MEMORY = 256
 
 
@@ -76,6 +77,19 @@ class Catalogue:
                 if taken[reference.item] <= _REFERENCES_AN_ITEM:
                     chosen[reference.id] = reference
         return list(chosen.values())
+
+    def of_like_tint(
+        self, seen: Descriptions, within: float, is_wanted: Callable[[Reference], bool]
+    ) -> list[Reference]:
+        """The nearest few sweeps of every item whose tint is within this strangeness of the load's."""
+        holders = self._holders[Kind.WINDOW]
+        differences = self._points[Kind.WINDOW] - summary(Kind.WINDOW, seen.mean())
+        alike = np.flatnonzero(np.linalg.norm(differences[:, -seen.tint.shape[1] :], axis=1) < within)
+        by_item: dict[str, list[Reference]] = {}
+        for index in alike[np.linalg.norm(differences[alike], axis=1).argsort()]:
+            if is_wanted(holders[index]):
+                by_item.setdefault(holders[index].item, []).append(holders[index])
+        return [reference for same in list(by_item.values())[:_MOST_OF_A_TINT] for reference in same[:2]]
 
     def _described(self, reference: str, kind: Kind) -> Descriptions:
         return Descriptions.from_bytes(self._content(reference, _described_name(kind)))

@@ -19,6 +19,7 @@ from steel_inventory.imaging.resizing import reduced
 from steel_inventory.imaging.separation import Load, load_in
 from steel_inventory.imaging.sweep_folder import Sweep
 from steel_inventory.perception.items import verdicts
+from steel_inventory.perception.items.by_measures import Measure, measured
 from steel_inventory.perception.items.card import DESCRIBER_FILE, ClassifierCard
 from steel_inventory.perception.items.catalogue import Catalogue
 from steel_inventory.perception.items.descriptions import Descriptions
@@ -130,7 +131,9 @@ class Classifier:
             result = verdicts.only_a_guess(result, guess)
         return Judgement(replace(result, model_hash=state.model_hash), opinions)
 
-    def identify(self, sweep: Sweep, load: Load | None = None) -> Classification:
+    def identify(
+        self, sweep: Sweep, load: Load | None = None, measure: Measure | None = None
+    ) -> Classification:
         """What lies in a swept location. Pass `load` if it has been separated already."""
         state, real = self._state(), not all(frame.simulated for frame in sweep.frames)
         load = load or load_in(sweep)
@@ -140,7 +143,7 @@ class Classifier:
             needs_proof = real and EMPTY in self.waiting_for_approval
             result = verdicts.without_load(load.is_surely_empty and bool(views), seen, needs_proof)
         else:
-            match = self._match_load(load, views, state, real)
+            match = self._match_load(load, views, state, real, measure)
             if match and verdicts.stands_alone(match, state.card.classes):
                 result = verdicts.of_match(match)
             else:
@@ -208,12 +211,14 @@ class Classifier:
             return verdicts.in_doubt(networks, ItemReason.NOT_APPROVED(item=item))
         return networks
 
-    def _match_load(self, load: Load, views: list[Frame], state: _State, real: bool) -> Match | None:
+    def _match_load(
+        self, load: Load, views: list[Frame], state: _State, real: bool, measure: Measure | None
+    ) -> Match | None:
         """By its surface for items taught from sweeps, and by its views for those taught from pairs."""
         by_surface, matches = state.catalogue.items_with[Kind.WINDOW], []
         if by_surface:
             seen = self.shipped.describe(Kind.WINDOW, windows(load, *_WINDOWS))
-            matches.append(self._match(Kind.WINDOW, seen, state, real, real))
+            matches.append(self._match(Kind.WINDOW, seen, state, real, real, measure=measure))
         if state.catalogue.items_with[Kind.CUTOUT] - by_surface and (parts := cutouts_of(views, load)):
             seen = self.shipped.describe(Kind.CUTOUT, parts)
             matches.append(self._match(Kind.CUTOUT, seen, state, real, real, leaving_out=by_surface))
@@ -228,6 +233,7 @@ class Classifier:
         needs_approval: bool,
         of_one_view: bool = False,
         leaving_out: set[str] | None = None,
+        measure: Measure | None = None,
     ) -> Match | None:
         """References in doubt, and renders for a real camera, are asked only if no other knows the load."""
         catalogue, left_out = state.catalogue, leaving_out or set()
@@ -239,7 +245,10 @@ class Classifier:
             wanted = catalogue.near(kind, seen, lambda r: r.item not in left_out and is_sound(r) == sound)
             return state.matcher.match(kind, seen, wanted, of_one_view)
 
-        match = among(sound=True) or among(sound=False)
+        match = among(sound=True)
+        if measure:
+            match = measured(match, seen, catalogue, is_sound, measure)
+        match = match or among(sound=False)
         if match is None:
             return None
         reference, doubts = match.reference, list(match.doubts)

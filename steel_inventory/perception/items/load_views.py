@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from steel_inventory.domain.frames import Frame
+from steel_inventory.imaging.fusion import looks_down
 from steel_inventory.imaging.masks import closed, regions
 from steel_inventory.imaging.projection import pixels_of, points_of
 from steel_inventory.imaging.resizing import resized_frame
@@ -13,7 +14,6 @@ from steel_inventory.imaging.sweep_folder import Sweep
 from steel_inventory.perception.items.foreground import Thing
 from steel_inventory.perception.items.parts import Part, cutout
 
-_MIN_DOWNWARD = 0.5
 _POINTS = 400
 _MAX_WIDTH_PX = 640
 _ABOVE_ANY_DECK_M = 0.18
@@ -24,7 +24,7 @@ def best_views(sweep: Sweep, load: Load, count: int) -> list[Frame]:
     rows, columns = np.nonzero(load.mask if load.mask.any() else load.surface.in_location)
     rows, columns = (each[:: max(1, len(each) // _POINTS)] for each in (rows, columns))
     points_m = np.column_stack([*load.surface.grid.to_metres(columns, rows), load.surface.z_m[rows, columns]])
-    frames = [frame for frame in sweep.frames if _looks_down(frame)]
+    frames = [frame for frame in sweep.frames if looks_down(frame)]
     shown = []
     for frame in frames:
         across, down, in_view = pixels_of(points_m, frame)
@@ -57,11 +57,6 @@ def cutouts_of(frames: list[Frame], load: Load) -> list[Part]:
         things = [cutout(frame, Thing(mask, float(mask.mean()))) for mask in masks]
         parts += sorted(things, key=lambda part: bool(np.isnan(part.size_m)))[:2]
     return parts
-
-
-def _looks_down(frame: Frame) -> bool:
-    is_posed = frame.depth is not None and frame.intrinsics is not None
-    return is_posed and frame.pose is not None and -frame.pose[2, 2] > _MIN_DOWNWARD
 
 
 def _small(frame: Frame) -> Frame:

@@ -1,119 +1,152 @@
-"""The patterns in which cartons are laid. All sizes are in cells, and layers are squared up."""
+"""The patterns in which cartons are stacked.
 
-from collections.abc import Sequence
+A layer is one block, or two blocks at right angles. The next layer is the same, the same turned half round,
+or a block laid the other way. Sizes are in cells, across and then down, and the stack is squared up.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum
 from itertools import product
 
 import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array
-from steel_inventory.imaging.masks import bounds, opened, regions
+from steel_inventory.imaging.masks import bounds
 
-_NARROWEST_LEDGE = 3
-_SLACK = 3.5
-
-
-def without_overhangs(
-    layers: list[Array], above: list[Array], by_area: list[float], pitch: Array, gap: float
-) -> tuple[float, ...]:
-    """The cartons in each layer.
-
-    Where a layer is turned against the next, they overhang each other, and their areas say too much.
-    """
-    extent = _extent(layers[0]) + gap
-    blocks = [(extent + _SLACK) // size * size for size in (pitch, pitch[::-1])]
-    plain_misfit = np.abs(extent - np.maximum(*blocks)).sum()
-    mixed_misfit, mixed = _two_blocks(extent, pitch, by_area[0])
-    in_view = [opened(layer & ~cover, _NARROWEST_LEDGE) for layer, cover in zip(layers, above, strict=True)]
-    has_ledge = any(_has_ledge(each, pitch) for each in in_view[:-1])
-    if not has_ledge:
-        for block in blocks:
-            full = float(block.prod() / pitch.prod())
-            if np.abs(extent - block).max() < _SLACK and abs(by_area[0] - full) < 0.15 + 0.025 * full:
-                return tuple(count * full / by_area[0] for count in by_area)
-        if _is_whole(by_area[0]) and any(np.abs(extent - block).max() < _SLACK for block in blocks):
-            return tuple(by_area)
-
-    crossed = _crossed(layers, in_view, by_area, pitch, gap) if plain_misfit < 2 * _SLACK else None
-    if crossed is not None and (plain_misfit < mixed_misfit + 2.5 or mixed < max(crossed)):
-        return crossed
-    # Cartons that are nearly square make a plain block whichever way they lie.
-    nearest = [np.rint(extent / size).prod() for size in (pitch, pitch[::-1])]
-    is_plain = not has_ledge and any(abs(by_area[0] - each) < 0.35 for each in nearest)
-    if mixed_misfit < 2 * _SLACK and not is_plain:
-        return (*(min(count, mixed) for count in by_area[:-1]), by_area[-1])
-    counts = list(by_area)
-    for level in reversed(range(len(layers) - 1)):
-        if not opened(in_view[level], 0.8 * pitch.min()).any():
-            counts[level] = counts[level + 1]
-    return tuple(counts)
+_SLACK = 4.0  # by which a pattern may be larger or smaller than the stack's outline
 
 
-def _has_ledge(in_view: Array, pitch: Array) -> bool:
-    """Whether a strip of the layer shows that is too narrow to be a carton."""
-    return any(
-        not opened(part, 0.8 * pitch.min()).any() for part in regions(in_view, 3 * pitch.min(), at_most=30)
-    )
+class Bond(Enum):
+    COLUMNS = "columns"
+    CROSSED = "crossed"
+    TWO_BLOCKS = "two blocks"
 
 
-def _is_whole(count: float) -> bool:
-    return abs(count - round(count)) < 0.25
+@dataclass(frozen=True)
+class Block:
+    left: float
+    top: float
+    columns: int
+    rows: int
+    across: float  # the pitch
+    down: float
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        return self.left, self.top, self.left + self.columns * self.across, self.top + self.rows * self.down
+
+    @property
+    def size(self) -> Array:
+        return np.array((self.columns * self.across, self.rows * self.down))
+
+    @property
+    def cartons(self) -> Array:
+        """A box for each."""
+        starts = np.indices((self.columns, self.rows)).reshape(2, -1).T * (self.across, self.down)
+        starts += (self.left, self.top)
+        return np.hstack([starts, starts + np.array((self.across, self.down))])
+
+    def transposed(self) -> "Block":
+        return Block(self.top, self.left, self.rows, self.columns, self.down, self.across)
+
+    def turned_about(self, column: float, row: float) -> "Block":
+        _, _, right, bottom = self.box
+        return Block(2 * column - right, 2 * row - bottom, self.columns, self.rows, self.across, self.down)
 
 
-def _extent(layer: Array) -> Array:
-    """Across and down, without frayed edges."""
-    filled = [np.flatnonzero(layer.sum(axis=axis) > 0.25 * layer.sum(axis=axis).max()) for axis in (0, 1)]
-    return np.array([each[-1] - each[0] + 1 for each in filled], float)
+Pattern = tuple[Block, ...]
 
 
-def _two_blocks(extent: Array, pitch: Array, by_area: float) -> tuple[float, int]:
-    """The misfit and the count of the best pattern of two blocks, side by side and at right angles."""
-    length, width = pitch
-    fits = [(np.inf, 0)]
-    for side_by_side, depth in (extent, extent[::-1]):
-        rows = (depth + _SLACK) // width, (depth + _SLACK) // length
-        depth_misfit = abs(depth - max(rows[0] * width, rows[1] * length))
-        for first, second in product(
-            range(1, int(side_by_side / length) + 1), range(1, int(side_by_side / width) + 1)
+@dataclass(frozen=True)
+class Plan:
+    bond: Bond
+    top: Pattern  # of the top layer, and of every second one below it
+    beneath: Pattern
+    gap: float
+
+    @property
+    def kind(self) -> tuple[object, ...]:
+        """Plans of one kind differ only in their pitch and their place."""
+        blocks = (*self.top, *self.beneath)
+        order = self.top[0].left < self.top[-1].left, self.top[0].top < self.top[-1].top
+        return self.bond, order, *((each.columns, each.rows, each.across > each.down) for each in blocks)
+
+    @property
+    def extent(self) -> Array:
+        left, top, right, bottom = zip(*(block.box for block in (*self.top, *self.beneath)), strict=True)
+        return np.array((max(right) - min(left), max(bottom) - min(top)))
+
+
+def plans(start: Array, end: Array, layers: int, carton: Array, gap: float) -> Iterator[Plan]:
+    """Those that fill an outline. Each layer holds as many cartons as fit in its pattern."""
+    extent, middle, pitch = end - start + gap, (start + end) / 2, carton + gap
+    ways = pitch, pitch[::-1]
+    blocks = [_centred(middle, (extent + _SLACK) // way, way) for way in ways]
+    for block, other in (blocks, blocks[::-1]):
+        if not block.columns * block.rows:
+            continue
+        if (extent - block.size).max() < _SLACK:
+            yield Plan(Bond.COLUMNS, (block,), (block,), gap)
+        if layers == 2:
+            yield from _crossed_in_two_layers(extent, middle, block, gap)
+        elif (
+            layers > 2
+            and other.columns * other.rows
+            and (extent - np.maximum(block.size, other.size)).max() < _SLACK
         ):
-            count = int(first * rows[0] + second * rows[1])
-            if 0.85 * by_area - 0.3 < count < by_area + 0.4:
-                misfit = depth_misfit + abs(side_by_side - first * length - second * width)
-                fits.append((misfit + 0.5 * abs(by_area - count), count))
-    return min(fits)
+            yield Plan(Bond.CROSSED, (other,), (block,), gap)
+    across = _two_blocks(extent, middle, *pitch.tolist())
+    down = _two_blocks(extent[::-1], middle[::-1], *pitch.tolist())
+    for pattern in (*across, *(tuple(block.transposed() for block in each) for each in down)):
+        turned = tuple(block.turned_about(*middle.tolist()) for block in pattern)
+        yield Plan(Bond.TWO_BLOCKS, pattern, turned, gap)
+        yield Plan(Bond.TWO_BLOCKS, turned, pattern, gap)
 
 
-def _crossed(
-    layers: list[Array], in_view: list[Array], by_area: list[float], pitch: Array, gap: float
-) -> tuple[float, ...] | None:
-    """Plain blocks that take turns lengthwise and crosswise; None if what is seen of them says otherwise."""
-    extent = _extent(layers[0]) + gap
-    ways = [((extent + _SLACK) // size, size) for size in (pitch, pitch[::-1])]
-    readings = []
-    for first in (0, 1):
-        blocks = [ways[(first + level) % 2] for level in range(len(layers))]
-        left_out = sum(
-            _left_out(layer, seen, numbers * size - gap)
-            for layer, seen, (numbers, size) in zip(layers[:-1], in_view, blocks, strict=False)
+def _crossed_in_two_layers(extent: Array, middle: Array, lower: Block, gap: float) -> Iterator[Plan]:
+    """A second layer that is not full may stand out on one side only, and so hide the true middle."""
+    pitch, choices = np.array((lower.across, lower.down)), []
+    for whole, centre, size, step in zip(extent, middle, lower.size, pitch[::-1], strict=True):
+        spare, fitting = whole - size, (whole + _SLACK) // step
+        own = [(centre, fitting)] if fitting and min(spare, whole - fitting * step) < _SLACK else []
+        if spare < _SLACK and (fitting + 1) * step < size + pitch.sum() - step:
+            own.append((centre, fitting + 1))
+        for number in (fitting, fitting + 1):
+            if spare > _SLACK / 2 and abs(number * step - size - 2 * spare) < 1.5 * _SLACK:
+                own += [(centre + side * spare / 2, number) for side in (-1, 1)]
+        choices.append(own)
+    for (column, columns), (row, rows) in product(*choices):
+        centre = np.array((column, row))
+        upper = _centred(centre, np.array((columns, rows)), pitch[::-1])
+        yield Plan(
+            Bond.CROSSED, (upper,), (_centred(centre, np.array((lower.columns, lower.rows)), pitch),), gap
         )
-        counts = [float(numbers.prod()) for numbers, _ in blocks]
-        if by_area[-1] < counts[-1] + 0.5:
-            readings.append((left_out, (*counts[:-1], by_area[-1])))
-    return min(readings)[1] if readings and min(readings)[0] < 0.06 * pitch.prod() else None
 
 
-def _left_out(layer: Array, in_view: Array, size: Array) -> float:
-    """How much of what is seen of a layer lies outside a block of this size, at its best place."""
-    across, down = np.maximum(np.rint(size), 7).astype(int).tolist()
-    fits = cv2.blur(layer.astype(np.float32), (across - 4, down - 4), borderType=cv2.BORDER_CONSTANT) > 0.99
-    held = cv2.boxFilter(
-        in_view.astype(np.float32),
-        -1,
-        (across + 3, down + 3),
-        normalize=False,
-        borderType=cv2.BORDER_CONSTANT,
-    )
-    return float(in_view.sum() - held[fits].max()) if fits.any() else np.inf
+def _centred(middle: Array, numbers: Array, pitch: Array) -> Block:
+    left, top = (middle - numbers * pitch / 2).tolist()
+    return Block(left, top, int(numbers[0]), int(numbers[1]), float(pitch[0]), float(pitch[1]))
+
+
+def _two_blocks(extent: Array, middle: Array, length: float, width: float) -> Iterator[Pattern]:
+    """Side by side, lengthwise on the left. Each has as many rows as fit."""
+    (across, down), (column, row) = extent.tolist(), middle.tolist()
+    rows = int((down + _SLACK) // width), int((down + _SLACK) // length)
+    if not rows[1] or down - max(rows[0] * width, rows[1] * length) > _SLACK:
+        return
+    for lengthwise in range(1, int(across / length) + 1):
+        crosswise = round((across - lengthwise * length) / width)
+        total = lengthwise * length + crosswise * width
+        if crosswise and abs(total - across) < _SLACK:
+            left = column - total / 2
+            yield (
+                Block(left, row - rows[0] * width / 2, lengthwise, rows[0], length, width),
+                Block(
+                    left + lengthwise * length, row - rows[1] * length / 2, crosswise, rows[1], width, length
+                ),
+            )
 
 
 def tiling(layer: Array, pitch: Array) -> list[tuple[float, float]]:

@@ -1,8 +1,8 @@
 """Counts the pieces of a load, and says how far the number can be trusted."""
 
 import math
+from collections import OrderedDict
 from collections.abc import Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -16,13 +16,14 @@ from steel_inventory.imaging.separation import Load
 from steel_inventory.perception.model_folder import SHIPPED_MODELS, read_model
 from steel_inventory.perception.pieces.card import NETWORK_FILE, PiecesCard
 from steel_inventory.perception.pieces.item import Item
+from steel_inventory.perception.pieces.measuring import share_that_fits
 from steel_inventory.perception.pieces.methods import tally_of
 from steel_inventory.perception.pieces.reference import PieceReference, Relief
 from steel_inventory.perception.pieces.tally import Spot, Tally
 from steel_inventory.perception.pieces.teaching import learn
 from steel_inventory.perception.runtime import Network, RuntimeSettings
 
-_ITEMS_KEPT = 16
+_ITEMS_KEPT = 400  # of about 50 KB each. Learning one anew takes as long as counting all its references.
 _NEEDS_A_PERSON = (
     PieceReason.IRREGULAR_STACK,
     PieceReason.ODD_PIECES,
@@ -36,7 +37,7 @@ _NEEDS_A_PERSON = (
 class PieceCounter:
     def __init__(self, card: PiecesCard, network: Network) -> None:
         self._card, self._network = card, network
-        self._item = lru_cache(_ITEMS_KEPT)(self._learn)
+        self._items: OrderedDict[tuple[bytes, ...], Item] = OrderedDict()
 
     @classmethod
     def load(cls, folder: Path | None = None, runtime: RuntimeSettings | None = None) -> "PieceCounter":
@@ -49,7 +50,7 @@ class PieceCounter:
 
     def doubted(self, references: Sequence[PieceReference]) -> tuple[int, ...]:
         """The indexes of those of one item's references that do not seem to hold what they are said to."""
-        return self._item(tuple(references)).doubted if references else ()
+        return self._item(references).doubted if references else ()
 
     def count(self, load: Load, references: Sequence[PieceReference]) -> PieceCount:
         """`references` are all of one item, the oldest first."""
@@ -58,7 +59,7 @@ class PieceCounter:
         if not references:
             reasons = (PieceReason.NO_PIECE_REFERENCE(),)
             return PieceCount(Status.REVIEW, None, None, None, reasons, model_hash=self.model_hash)
-        item = self._item(tuple(references))
+        item = self._item(references)
         tally = Tally(None, 0, 0, 0)
         if load.mask.any():
             tally = tally_of(Relief.of(load), item, self._network, self._card.spreads)
@@ -85,8 +86,20 @@ class PieceCounter:
             self.model_hash,
         )
 
-    def _learn(self, references: tuple[PieceReference, ...]) -> Item:
-        return learn(references, self._network, self._card.spreads)
+    def fit(self, load: Load, references: Sequence[PieceReference]) -> float | None:
+        """From 0 to 1: how much of the load is pieces of this item's measures, if that can be told."""
+        if not references or load.crate is not None or not load.mask.any():
+            return None
+        item = self._item(references)
+        return None if item.is_in_doubt else share_that_fits(Relief.of(load), item)
+
+    def _item(self, references: Sequence[PieceReference]) -> Item:
+        key = tuple(each.digest for each in references)
+        item = self._items.pop(key, None) or learn(references, self._network, self._card.spreads)
+        self._items[key] = item
+        if len(self._items) > _ITEMS_KEPT:
+            self._items.popitem(last=False)
+        return item
 
 
 def _unseen(load: Load, item: Item, tally: Tally) -> tuple[list[Reason], int]:

@@ -25,6 +25,7 @@ class Item:
     volume_m3: float  # that one piece takes up in the references
     depth_m: float  # the mean height of their loads
     specimens: tuple[Specimen, ...] = ()
+    learnt_poses: tuple[Specimen, ...] = ()  # further ways of lying, from counted layers
     block_sizes_m: tuple[Array, ...] = ()  # what a carton may measure, if those of the reference touch
     heap_errors: tuple[float, ...] = ()  # log(true / predicted) of each counted heap
     doubted: tuple[int, ...] = ()  # indexes of references
@@ -43,6 +44,14 @@ class Item:
             sides_m[[a, b, c]] + widening_m for a, b, c in permutations(range(3)) if sides_m[a] >= sides_m[b]
         ]
 
+    @property
+    def usual_box_sizes_m(self) -> list[Array]:
+        """Those ways of standing that a reference shows."""
+        heights_m = [each.height_m for each in self.specimens]
+        if not heights_m:
+            return self.box_sizes_m
+        return [size_m for size_m in self.box_sizes_m if np.abs(size_m[2] - heights_m).min() <= 0.005]
+
     @cached_property
     def poses(self) -> list[Specimen]:
         """One specimen for each way of lying. A box's other ways are known without being seen."""
@@ -52,7 +61,7 @@ class Item:
             for size_m in self.box_sizes_m
             if all(abs(each.height_m - size_m[2]) > 0.005 for each in self.specimens)
         ]
-        return distinct(self.specimens, _MAX_POSES) + unseen
+        return distinct(self.specimens, _MAX_POSES) + unseen + list(self.learnt_poses)
 
     def with_specimens(self, specimens: Sequence[Specimen]) -> "Item":
         return replace(self, specimens=tuple(specimens[:_MAX_SPECIMENS]))

@@ -6,6 +6,7 @@ A fit is rarely wrong, but needs the piece to lie as a specimen does. The networ
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.pieces import Arrangement
@@ -20,7 +21,9 @@ from steel_inventory.perception.pieces.tally import Spot, Tally
 from steel_inventory.perception.runtime import Network
 
 _SPECK = 0.12  # of the smallest specimen's area
-_SURE = 0.55
+_SURE, _CLEAR = 0.55, 0.65
+_RARELY = 0.04  # under this chance of a miscount, the range is the count alone
+_BULKY = 1.5  # times the volume of the bulkiest specimen, so that it may lean on another piece or cover one
 # As shares of the specimens'. Within the usual a thing is a piece, and beyond the possible it is not.
 _USUAL_SPAN, _POSSIBLE_SPAN = (0.85, 1.15), (0.6, 1.4)
 _USUAL_VOLUME, _POSSIBLE_VOLUME = (0.7, 1.45), (0.25, 6.0)
@@ -31,6 +34,7 @@ class _Thing:
     """Something that no specimen fits."""
 
     mask: Array
+    specimen: Specimen
     confidence: float
     span: float
     volume: float
@@ -76,14 +80,36 @@ def find_layer(relief: Relief, item: Item, reading: Reading, network: Network) -
     reasons = [PieceReason.ODD_PIECES(objects=len(foreign))] if foreign else []
     if not fits and unusual > found / 2:
         reasons.append(PieceReason.UNLIKE_REFERENCES())
-    if opinions[0] != opinions[-1] or unusual or is_faint or (has_spare and not things):
+    is_unclear = opinions[0] != opinions[-1] or unusual or is_faint or (has_spare and not things)
+    if is_unclear:
         reasons.append(PieceReason.PIECES_UNCLEAR())
     elif pieces:
         reasons.append(PieceReason.PIECES_LIE_OTHERWISE(pieces=len(pieces)))
     low, high = max(0, min(opinions[0], found - bool(unusual))), max(opinions[-1], found + len(foreign))
-    best = found if foreign else best
-    tally = Tally(Arrangement.LAYER, best, low, high, tuple(reasons), tuple(spots), tuple(foreign))
+    if foreign:
+        best = found
+    elif things or is_unclear:
+        by_density = len(fits) + in_rest
+        if _chance_of_a_miscount(best, by_density, by_centres, things) < _RARELY:
+            low = high = best
+        else:
+            low, high = min(low, best - (by_density < best)), max(high, best + (by_density >= best))
+    clear = tuple(each.specimen for each in pieces if each.confidence > _CLEAR)
+    tally = Tally(Arrangement.LAYER, best, low, high, tuple(reasons), tuple(spots), tuple(foreign), clear)
     return Layer(tally, len(fits), unusual + len(foreign) + len(scraps))
+
+
+def _chance_of_a_miscount(count: int, by_density: float, by_centres: int, things: list[_Thing]) -> float:
+    """A logistic fit on 592 generated layers of the training shapes."""
+    log_odds = (
+        -5.3
+        + 4.0 * np.clip(by_density - count, 0, 2)
+        + 1.4 * min(2, abs(by_centres - count))
+        + 1.1 * np.sqrt(sum(thing.volume > _BULKY for thing in things))
+        + 1.2 * np.sqrt(sum(thing.confidence < _SURE for thing in things))
+        + 2.0 * len(things) / max(count, 1)
+    )
+    return float(expit(log_odds))
 
 
 def _is_scrap(thing: _Thing, relief: Relief) -> bool:
@@ -124,5 +150,5 @@ def _things(relief: Relief, rest: Array, reading: Reading, item: Item) -> list[_
         if mask.sum() > _SPECK * smallest:
             thing = Specimen.cut_from(relief.heights_m, mask, relief.cell_m)
             volume = thing.volume_m3 / np.clip(thing.volume_m3, min(volumes_m3), max(volumes_m3))
-            things.append(_Thing(mask, float(confidence), thing.span_m / span_m, volume))
+            things.append(_Thing(mask, thing, float(confidence), thing.span_m / span_m, volume))
     return things

@@ -195,10 +195,21 @@ def distinct(specimens: Sequence[Specimen], at_most: int) -> list[Specimen]:
     return kept
 
 
-def _lie_alike(one: Specimen, other: Specimen) -> bool:
+def recurring(specimens: Sequence[Specimen], at_most: int) -> list[Specimen]:
+    """One for each way of lying that two of them share. A piece that leans on others has no twin."""
+    kept: list[Specimen] = []
+    for specimen in specimens:
+        if len(kept) < at_most and not any(_lie_alike(specimen, other, _MAX_MISFIT) for other in kept):
+            twins = (other for other in specimens if other is not specimen)
+            if any(_lie_alike(other, specimen, _MAX_MISFIT / 2) for other in twins):
+                kept.append(specimen)
+    return kept
+
+
+def _lie_alike(one: Specimen, other: Specimen, misfit: float = _MAX_MISFIT / 4) -> bool:
     if (
         np.abs(one.box_m - other.box_m).max() > 3 * one.cell_m
         or abs(one.volume_m3 / other.volume_m3 - 1) > 0.12
     ):
         return False
-    return any(found.misfit < _MAX_MISFIT / 4 for found in match(one.heights_m, one.cell_m, [other]))
+    return any(found.misfit < misfit for found in match(one.heights_m, one.cell_m, [other]))

@@ -1,6 +1,7 @@
 """Chooses how a load is counted: as a stack, a layer or a heap, or by its volume alone."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -23,6 +24,7 @@ from steel_inventory.perception.runtime import Network
 
 _SMALLEST_BULK_CELLS = 5
 _MOST_IN_A_LAYER = 250
+_WORTH_OF_THE_USUAL_SPREAD = 4  # counted heaps
 
 
 def tally_of(relief: Relief, item: Item, network: Network, spreads: Spreads) -> Tally:
@@ -62,6 +64,7 @@ def _of_one_item(relief: Relief, item: Item, network: Network, spreads: Spreads)
     if (tally := _as_one_layer(relief, item, reading, network)) is not None:
         # Cartons set flush together show no seams, and only their outline tells them apart.
         is_flush = stack and stack.is_whole and abs(stack.count - reading.total) < 0.5 + 0.05 * stack.count
+        is_flush = is_flush or (stack and stack.has_clear_seams)
         is_layered = stack and len(stack.layers) > 1 and tally.low != tally.high
         if not (tally.reasons and (is_flush or is_layered)):
             return tally
@@ -97,10 +100,11 @@ def _as_one_layer(relief: Relief, item: Item, reading: Reading, network: Network
 def _stacked(stack: Stack, cell_m: float) -> Tally:
     spots = tuple(Spot(column, row, stack.width_m / cell_m / 2) for column, row in stack.tops.tolist())
     reasons = [PieceReason.HIDDEN_IN_STACK() if len(stack.layers) > 1 else PieceReason.PIECES_UNCLEAR()]
-    low = high = stack.count
+    low, high = min((stack.count, *stack.other_counts)), max((stack.count, *stack.other_counts))
     if not stack.is_whole:
         reasons.append(PieceReason.IRREGULAR_STACK())
-        low, high = sum(math.floor(0.97 * each) for each in stack.layers), sum(map(math.ceil, stack.layers))
+        least = 0.85 if stack.has_ledges else 0.97
+        low, high = sum(math.floor(least * each) for each in stack.layers), sum(map(math.ceil, stack.layers))
     arrangement = Arrangement.STACK if len(stack.layers) > 1 else Arrangement.LAYER
     return Tally(arrangement, stack.count, min(low, stack.count), high, tuple(reasons), spots)
 
@@ -110,12 +114,21 @@ def _heaped(reading: Reading, item: Item, spreads: Spreads, radius: float) -> Ta
     # A large error shows that this shape is further from those of training than most are.
     mean_error = abs(float(np.mean(item.heap_errors))) if item.heap_errors else 0.0
     between_items = max(spreads.between_items, mean_error)
-    precision = 1 / between_items**2 + len(item.heap_errors) / spreads.between_heaps**2
-    correction = sum(item.heap_errors) / spreads.between_heaps**2 / precision
+    between_heaps = _between_heaps(item.heap_errors, spreads.between_heaps)
+    precision = 1 / between_items**2 + len(item.heap_errors) / between_heaps**2
+    correction = sum(item.heap_errors) / between_heaps**2 / precision
     spots = tuple(Spot(column, row, radius) for column, row in reading.centres.tolist())
     best = max(reading.total * math.exp(correction), 1)
-    low, high = range_around(best, math.sqrt(1 / precision + spreads.between_heaps**2))
+    low, high = range_around(best, math.sqrt(1 / precision + between_heaps**2))
     return Tally(Arrangement.HEAP, best, low, high, (PieceReason.HIDDEN_IN_HEAP(seen=len(spots)),), spots)
+
+
+def _between_heaps(errors: Sequence[float], usual: float) -> float:
+    """Some shapes always pack alike, and others do not. An item's counted heaps show which it is."""
+    if not errors:
+        return usual
+    squares = _WORTH_OF_THE_USUAL_SPREAD * usual**2 + len(errors) * float(np.var(errors))
+    return math.sqrt(squares / (_WORTH_OF_THE_USUAL_SPREAD + len(errors) - 1))
 
 
 def _by_volume(relief: Relief, piece_m3: float, spread: float, reason: Reason) -> Tally:

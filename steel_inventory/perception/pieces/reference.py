@@ -1,8 +1,9 @@
 """A load whose number of pieces is known. It keeps the surface itself, so that a new model can use it."""
 
+import hashlib
 import io
 import zipfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -26,12 +27,16 @@ class Relief:
     unknown: Array  # where the load may go on, for all that the cameras know
     cell_m: float
     is_loose: bool = False  # known to lie in no crate
+    is_floor_guessed: bool = False  # so that all heights may be a centimetre or two off
+    side_points: Array = field(default_factory=lambda: np.empty((0, 3)))  # as a load has them
 
     @classmethod
     def of(cls, load: Load) -> "Relief":
         surface = load.surface
         unknown = surface.out_of_view | (load.unseen & surface.no_return)
-        return cls(load.heights_m, surface.color, unknown, surface.grid.cell_m, load.crate is None)
+        is_deck_hidden = load.pallet is not None and not load.pallet.is_deck_seen
+        is_loose, cell_m = load.crate is None, surface.grid.cell_m
+        return cls(load.heights_m, surface.color, unknown, cell_m, is_loose, is_deck_hidden, load.side_points)
 
     @property
     def mask(self) -> Array:
@@ -52,6 +57,11 @@ class PieceReference:
     cell_m: float
     heights_png: bytes  # millimetres
     color_jpeg: bytes
+
+    @property
+    def digest(self) -> bytes:
+        content = f"{self.pieces} {self.cell_m}".encode() + self.heights_png + self.color_jpeg
+        return hashlib.sha256(content).digest()
 
     def relief(self) -> Relief:
         heights_mm = cv2.imdecode(np.frombuffer(self.heights_png, np.uint8), cv2.IMREAD_UNCHANGED)

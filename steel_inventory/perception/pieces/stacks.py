@@ -2,6 +2,7 @@
 
 Seams between cartons often cannot be seen, and never in the lower layers. But every straight run across a
 layer is a whole number of cartons long. That gives the pitch, and the layer's area then gives its count.
+Where layers overhang each other their areas say too much, so the usual bonds are tried first.
 """
 
 from collections.abc import Sequence
@@ -12,8 +13,9 @@ import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array
-from steel_inventory.imaging.masks import closed, grown, opened, shrunk
-from steel_inventory.perception.pieces.bonds import tiling, without_overhangs
+from steel_inventory.imaging.masks import closed, grown, opened, regions, shrunk
+from steel_inventory.perception.pieces.bonds import tiling
+from steel_inventory.perception.pieces.plan_fitting import CLEAR_SEAMS, fitting, likeliest, seen_from_the_side
 from steel_inventory.perception.pieces.reference import Relief
 
 _WIDEST_GAP_M = 0.03
@@ -22,6 +24,7 @@ _SKEWS_M = np.arange(-0.003, 0.0031, 0.001)  # how much more the length is off t
 _UNSEEN_GAP_M = 0.011  # a wider gap shows as a seam
 _WORST_MISFIT_M, _MIXED_PENALTY_M = 0.02, 0.003
 _GOOD_MISFIT_M = 0.008
+_NARROWEST_LEDGE, _GOOD_FIT_IN_ONE_LAYER = 3, 2.0  # cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +33,23 @@ class Stack:
     misfit_m: float
     tops: Array  # column and row of each carton seen
     width_m: float
+    has_ledges: bool = False  # in no known bond, so a layer's area may be another's overhang
+    other_counts: tuple[int, ...] = ()  # by bonds that fit as well
+    seams: float = 0.0  # as `Fit` has them, if its bond is known
 
     @property
     def count(self) -> int:
         return sum(round(layer) for layer in self.layers)
 
     @property
+    def has_clear_seams(self) -> bool:
+        return self.seams >= CLEAR_SEAMS
+
+    @property
     def is_whole(self) -> bool:
         """Whether its runs and its layers' areas all come out as whole cartons."""
-        return self.misfit_m < _GOOD_MISFIT_M and all(abs(each - round(each)) < 0.3 for each in self.layers)
+        are_whole = all(abs(each - round(each)) < 0.3 for each in self.layers)
+        return self.misfit_m < _GOOD_MISFIT_M and are_whole and not self.has_ledges
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,31 +92,76 @@ def find_stack(relief: Relief, sizes_m: Sequence[Array]) -> Stack | None:
     return min(stacks, key=lambda stack: stack.misfit_m, default=None)
 
 
+@dataclass(frozen=True, eq=False)
+class SquaredUp:
+    """A load's layers, turned so that the cartons' edges lie along the picture's."""
+
+    layers: list[Array]  # without seams, and without what is too narrow to be a carton
+    levels: Array  # with narrow ledges too
+    unseen: Array
+    color: Array
+    turn: Array  # from the load's own grid
+
+    @classmethod
+    def of(cls, relief: Relief, levels: Array, width: float) -> "SquaredUp | None":
+        """None if much of the load is narrower than a carton of this width in cells."""
+        upright, size = _squaring_up(relief.mask, levels)
+
+        def squared(mask: Array) -> Array:
+            return np.asarray(cv2.warpAffine(mask.astype(np.uint8) * 255, upright, size) > 127)
+
+        exposed = [squared(levels >= level) for level in range(1, levels.max() + 1)]
+        seamless = [closed(each, min(_WIDEST_GAP_M / relief.cell_m + 1, width / 2)) for each in exposed]
+        layers = [layer for each in seamless if (layer := opened(each, width / 2)).any()]
+        if not layers or (layers[0] & exposed[0]).sum() < 0.96 * exposed[0].sum():
+            return None
+        return cls(
+            layers,
+            np.sum([opened(each, 5) for each in seamless[: len(layers)]], axis=0),
+            squared(grown(relief.unknown, 2)),
+            cv2.warpAffine(relief.color, upright, size),
+            upright,
+        )
+
+    def on_the_grid(self, points: Array) -> Array:
+        return np.asarray((points - self.turn[:, 2]) @ self.turn[:, :2])
+
+    def side_of(self, level: int, relief: Relief, layer_m: float) -> Array:
+        """The points that cameras saw on a layer's side, away from its upper and lower edges."""
+        points = relief.side_points[np.abs(relief.side_points[:, 2] / layer_m + 0.5 - level) < 0.3, :2]
+        return np.asarray(points @ self.turn[:, :2].T + self.turn[:, 2])
+
+
 def _stack(relief: Relief, levels: Array, size_m: Array) -> Stack | None:
     cell_m, width = relief.cell_m, min(size_m[:2]) / relief.cell_m
-    upright, (columns, rows) = _squaring_up(relief.mask, levels)
-
-    def squared(mask: Array) -> Array:
-        return np.asarray(cv2.warpAffine(mask.astype(np.uint8) * 255, upright, (columns, rows)) > 127)
-
-    unseen = squared(grown(relief.unknown, 2))
-    exposed = [squared(levels >= level) for level in range(1, levels.max() + 1)]
-    layers = [opened(closed(each, min(_WIDEST_GAP_M / cell_m + 1, width / 2)), width / 2) for each in exposed]
-    layers = [layer for layer in layers if layer.any()]
-    if not layers or (layers[0] & exposed[0]).sum() < 0.96 * exposed[0].sum():
+    if (squared := SquaredUp.of(relief, levels, width)) is None:
         return None
+    layers, unseen = squared.layers, squared.unseen
+    gaps_m = _possible_gaps_m(_seam_m(relief, levels, size_m))
+    cartons = [(size_m[:2] + np.array((skew_m, -skew_m))) / cell_m for skew_m in (0, -0.0015, 0.0015)]
+    fits = fitting(squared.levels, ~unseen, squared.color, cartons, gaps_m[::2] / cell_m)
+    sides = [squared.side_of(len(layers) - below, relief, size_m[2]) for below in (0, 1)]
+    fits = likeliest([seen_from_the_side(fit, *sides) for fit in fits])
+    if fits and (len(layers) > 1 or fits[0].misfit < _GOOD_FIT_IN_ONE_LAYER):
+        best, others = fits[0], tuple(sum(fit.layers) for fit in fits[1:])
+        misfit_m, tops = best.misfit * cell_m / 4, squared.on_the_grid(best.tops)
+        return Stack(best.layers, misfit_m, tops, width * cell_m, other_counts=others, seams=best.seams)
+
     runs = [(_runs(layer, unseen, cell_m), _runs(layer.T, unseen.T, cell_m)) for layer in layers]
-    gap_m, pitch_m, misfit_m = _pitch(runs, size_m, _seam_m(relief, levels, size_m))
-    above = [*layers[1:], np.zeros_like(layers[0])]
-    by_area = [_cartons(each, gap_m, pitch_m, cell_m) for each in runs]
-    counts = without_overhangs(layers, above, by_area, pitch_m / cell_m, gap_m / cell_m)
-    tops = [
-        top
-        for layer, cover in zip(layers, above, strict=True)
-        for top in _tops(layer, cover, pitch_m / cell_m)
-    ]
-    back = cv2.invertAffineTransform(upright)
-    return Stack(counts, misfit_m, np.reshape(tops, (-1, 2)) @ back[:, :2].T + back[:, 2], width * cell_m)
+    gap_m, pitch_m, misfit_m = _pitch(runs, size_m, gaps_m)
+    covered = list(zip(layers, [*layers[1:], np.zeros_like(layers[0])], strict=True))
+    counts = tuple(_cartons(each, gap_m, pitch_m, cell_m) for each in runs)
+    middles = [top for layer, cover in covered for top in _tops(layer, cover, pitch_m / cell_m)]
+    has_ledges = any(_has_ledge(layer & ~cover, width) for layer, cover in covered[:-1])
+    return Stack(
+        counts, misfit_m, squared.on_the_grid(np.reshape(middles, (-1, 2))), width * cell_m, has_ledges
+    )
+
+
+def _has_ledge(in_view: Array, width: float) -> bool:
+    """Whether a strip of a layer shows that is too narrow to be a carton."""
+    strips = opened(in_view & ~opened(in_view, 0.8 * width), _NARROWEST_LEDGE + 1)
+    return bool(regions(strips, 3 * width, at_most=1))
 
 
 def _squaring_up(mask: Array, levels: Array) -> tuple[Array, tuple[int, int]]:
@@ -135,6 +191,11 @@ def _seam_m(relief: Relief, levels: Array, size_m: Array) -> float:
     )
     seams = closed(levels > 0, 9) & ~is_top
     return float(seams.sum() / (levels > 0).sum() * size_m[0] * size_m[1] / (size_m[0] + size_m[1]))
+
+
+def _possible_gaps_m(seam_m: float) -> Array:
+    gaps_m: Array = _GAPS_M[(seam_m - 0.009 < _GAPS_M) & (1.3 * seam_m + _UNSEEN_GAP_M > _GAPS_M)]
+    return gaps_m if gaps_m.size else _GAPS_M
 
 
 def _lengths_by_pattern(pitch_m: Array) -> list[tuple[Array, Array, float]]:
@@ -170,10 +231,9 @@ def _pattern(runs: tuple[_Runs, _Runs], gap_m: float, pitch_m: Array) -> tuple[f
     return min(fits, key=lambda fit: fit[0])
 
 
-def _pitch(runs: list[tuple[_Runs, _Runs]], size_m: Array, seam_m: float) -> tuple[float, Array, float]:
+def _pitch(runs: list[tuple[_Runs, _Runs]], size_m: Array, gaps_m: Array) -> tuple[float, Array, float]:
     """The gap, the pitch along a carton's length and width, and how badly the runs fit them."""
     witnesses = runs[:1] if len(runs) == 1 else [runs[0], runs[-1]]
-    gaps_m = _GAPS_M[(seam_m - 0.007 < _GAPS_M) & (1.3 * seam_m + _UNSEEN_GAP_M > _GAPS_M)]
 
     def misfit_m(gap_m: float, skew_m: float) -> float:
         pitch_m = size_m[:2] + gap_m + (skew_m / 2, -skew_m / 2)
@@ -181,7 +241,7 @@ def _pitch(runs: list[tuple[_Runs, _Runs]], size_m: Array, seam_m: float) -> tup
         cartons = [each[0].lengths_m.sum() for each in witnesses]
         return float(np.average(fits_m, weights=np.sqrt(cartons))) + 0.2 * abs(skew_m)
 
-    candidates = sorted(gaps_m if gaps_m.size else _GAPS_M, key=lambda gap_m: misfit_m(gap_m, 0))[:6]
+    candidates = sorted(gaps_m, key=lambda gap_m: misfit_m(gap_m, 0))[:6]
     best_m, gap_m, skew_m = min((misfit_m(*each), *each) for each in product(candidates, _SKEWS_M))
     return gap_m, size_m[:2] + gap_m + (skew_m / 2, -skew_m / 2), best_m
 

@@ -8,6 +8,7 @@ import numpy as np
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.pieces import Arrangement
 from steel_inventory.domain.reasons.base import Reason
+from steel_inventory.perception.pieces.specimens import Specimen
 
 _NINE_IN_TEN = 1.645  # standard deviations
 
@@ -36,6 +37,7 @@ class Tally:
     reasons: tuple[Reason, ...] = ()
     pieces: tuple[Spot, ...] = ()
     foreign: tuple[Spot, ...] = ()
+    lying_otherwise: tuple[Specimen, ...] = ()  # clearly seen pieces that no specimen fits
 
     @property
     def count(self) -> int:

@@ -8,15 +8,19 @@ import numpy as np
 
 from steel_inventory.domain.pieces import Arrangement
 from steel_inventory.perception.pieces.card import Spreads
+from steel_inventory.perception.pieces.carton_sizes import carton_size_m
 from steel_inventory.perception.pieces.colors import palette_of
 from steel_inventory.perception.pieces.item import Item, block_sizes_m, lying_apart, touching
+from steel_inventory.perception.pieces.matching import recurring
 from steel_inventory.perception.pieces.methods import tally_of
-from steel_inventory.perception.pieces.reference import PieceReference, Relief
+from steel_inventory.perception.pieces.reference import PieceReference
 from steel_inventory.perception.pieces.specimens import Specimen
+from steel_inventory.perception.pieces.tally import Tally
 from steel_inventory.perception.runtime import Network
 
 _MAX_REFERENCES = 12  # the first ones, and the latest
 _MOST_TOUCHING = 60
+_MOST_COMPARED, _MOST_LEARNT_POSES = 30, 4
 _OTHER_SIZE = 1.3
 _WORST_ESTIMATE = math.log(1.4)  # a lone heap that is further than this from the network is a slip
 _SURPRISE = 3.5  # standard deviations
@@ -41,6 +45,9 @@ def learn(references: Sequence[PieceReference], network: Network, spreads: Sprea
         if len(apart[index]) == 1
         for size in block_sizes_m(apart[index][0], said[index])
     ]
+    if not borne_out and unproven:
+        size_m = carton_size_m([(reliefs[index], said[index]) for index in unproven])
+        blocks = blocks if size_m is None else [size_m]
     if not borne_out and not blocks:
         found = (
             (index, touching(network, reliefs[index], said[index]))
@@ -62,10 +69,15 @@ def learn(references: Sequence[PieceReference], network: Network, spreads: Sprea
     if trusted:
         item = item_from(trusted).with_specimens([each for index in trusted for each in borne_out[index]])
         item = replace(item, block_sizes_m=())
-        heap_errors, wrong = _checked(
-            {index: reliefs[index] for index in unproven}, said, item, network, spreads
+        tallies = {index: tally_of(reliefs[index], item, network, spreads) for index in unproven}
+        heap_errors, wrong = _checked(tallies, said, spreads)
+        others = [
+            each for at, tally in tallies.items() if tally.count == said[at] for each in tally.lying_otherwise
+        ]
+        poses = tuple(recurring(others[:_MOST_COMPARED], _MOST_LEARNT_POSES))
+        return replace(
+            item, learnt_poses=poses, heap_errors=heap_errors, doubted=tuple(sorted(doubted + wrong))
         )
-        return replace(item, heap_errors=heap_errors, doubted=tuple(sorted(doubted + wrong)))
     if unproven:
         errors = {index: math.log(volumes_m3[index]) for index in unproven}
         agreeing = _agreeing(errors, _SURPRISE * spreads.by_volume)
@@ -113,10 +125,9 @@ def _agreeing(values: dict[int, float], within: float) -> list[int]:
 
 
 def _checked(
-    reliefs: dict[int, Relief], said: dict[int, int], item: Item, network: Network, spreads: Spreads
+    tallies: dict[int, Tally], said: dict[int, int], spreads: Spreads
 ) -> tuple[tuple[float, ...], list[int]]:
-    """Counts each reference as a load. Gives the errors on those that are heaps, and the wrong references."""
-    tallies = {index: tally_of(relief, item, network, spreads) for index, relief in reliefs.items()}
+    """From each reference's count as a load: the errors on those that are heaps, and the wrong references."""
     errors = {index: math.log(said[index] / max(tally.best, 0.5)) for index, tally in tallies.items()}
     heaps = {
         index: errors[index] for index, tally in tallies.items() if tally.arrangement is Arrangement.HEAP

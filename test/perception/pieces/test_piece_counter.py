@@ -7,7 +7,7 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.lens import l515_lens
 from steel_inventory.domain.pieces import Arrangement
-from steel_inventory.domain.poses import pose_from
+from steel_inventory.domain.poses import OPTICAL_IN_BODY, pose_from
 from steel_inventory.domain.reasons.base import has
 from steel_inventory.domain.reasons.pieces import PieceReason
 from steel_inventory.domain.status import Status
@@ -19,10 +19,11 @@ from steel_inventory.simulation.loads.camera import looking_down, render, sensed
 from steel_inventory.simulation.loads.furniture import Body
 from steel_inventory.simulation.loads.piece import Finish, make_piece
 from steel_inventory.simulation.loads.scene import make_scene
-from steel_inventory.simulation.loads.solids import transformed
+from steel_inventory.simulation.loads.solids import box, transformed
 from support.loads import GREY_GREEN, five_apart, load_of, piece, sweep_of
 
 BRICK, CARTON = piece("brick"), piece("carton", 0.2)
+STACKS = [(1, 37), (2, 23), (5, 52)]  # seeds and cartons. The last is interlocked, and nearly square.
 
 
 @pytest.fixture(scope="module")
@@ -67,16 +68,26 @@ def test_a_layer_is_only_counted_if_a_specimen_fits_each_piece(count):
     assert has(result.reasons, PieceReason.PIECES_LIE_OTHERWISE)
 
 
-@pytest.mark.parametrize(("seed", "cartons"), [(1, 37), (2, 23)])
+@pytest.mark.parametrize(("seed", "cartons"), STACKS)
 def test_a_stack_is_exact_but_only_an_estimate(count, seed, cartons):
     result = count(load_of("stack", CARTON, cartons, seed), [make_reference(load_of("apart", CARTON, 2), 2)])
     assert numbers(result) == (Status.ESTIMATED, cartons, cartons, cartons)
     assert result.arrangement is Arrangement.STACK and has(result.reasons, PieceReason.HIDDEN_IN_STACK)
 
 
-def test_interlocked_cartons_that_are_nearly_square_go_to_review(count):
-    result = count(load_of("stack", CARTON, 52, seed=5), [make_reference(load_of("apart", CARTON, 2), 2)])
-    assert result.status is Status.REVIEW and result.low <= 52 <= result.high
+def test_layers_that_overhang_in_no_known_bond_go_to_review(count):
+    length_m, width_m, height_m = CARTON.size_m + 0.002
+    lower = [(column * length_m, row * width_m, 0) for column in (-1, 0, 1) for row in (-1, 0, 1)]
+    upper = [(x_m + 0.4 * length_m, y_m + 0.35 * width_m, height_m) for x_m, y_m, _ in lower]
+    result = count(placed(CARTON, lower + upper), [make_reference(load_of("apart", CARTON, 2), 2)])
+    assert result.status is Status.REVIEW and result.low <= 18 <= result.high
+
+
+def test_counted_stacks_alone_teach_a_cartons_size(count):
+    confirmed = [
+        make_reference(load_of("stack", CARTON, cartons, seed), cartons) for seed, cartons in STACKS[:2]
+    ]
+    assert numbers(count(load_of("stack", CARTON, 52, 5), confirmed)) == (Status.ESTIMATED, 52, 52, 52)
 
 
 def test_the_two_cartons_of_a_reference_may_touch(count):
@@ -183,3 +194,22 @@ def test_a_reference_is_small_and_survives_storage():
         PieceReference.from_bytes(stored[:500])
     with pytest.raises(InputError, match="no pieces can be seen"):
         make_reference(load_of("empty"), 5)
+
+
+def test_a_smaller_layer_under_a_full_one_shows_from_the_side(count):
+    carton = make_piece(1, "carton", 0.2, GREY_GREEN)
+    carton = replace(carton, parts=(box((0.2, 0.14, 0.12)),))
+    scene, bodies = make_scene(1, "empty"), []
+    for layer, (columns, rows, yaw) in enumerate([(4, 3, np.pi / 2), (3, 5, 0)]):
+        step_x, step_y = (0.142, 0.202) if yaw else (0.202, 0.142)
+        for column, row in np.ndindex(columns, rows):
+            x_m, y_m = (column - (columns - 1) / 2) * step_x, (row - (rows - 1) / 2) * step_y
+            pose = pose_from((x_m, y_m, scene.deck_m + 0.06 + 0.12 * layer), (0, 0, yaw))
+            bodies.append(Body(transformed(carton.triangles, pose), carton.finish))
+    scene = replace(scene, bodies=(*scene.bodies, *bodies))
+    pose, lens = pose_from((-1.4, 0, 0.3)) @ OPTICAL_IN_BODY, l515_lens(480)
+    view = render(scene, pose, lens, 480, 270)
+    front = Frame(view.color, sensed_depth(view, np.random.default_rng(0)), lens, pose=pose)
+    sweep = sweep_of(scene)
+    load = load_in(replace(sweep, frames=(*sweep.frames, front)))
+    assert numbers(count(load, [make_reference(load_of("apart", carton, 2), 2)]))[1:] == (27, 27, 27)
