@@ -1,0 +1,24 @@
+"""A grey wall behind grey steel hides its outline in colour, but not in depth."""
+
+import cv2
+import numpy as np
+
+from steel_inventory.domain.arrays import Color
+from steel_inventory.domain.frames import Frame
+
+_CLEARLY_BEHIND_M = 0.3  # what is nearer may be an end that was pushed back, and must still be found
+_DIMMED_TO = 0.3
+
+
+def with_backdrop_dimmed(frame: Frame, depth_window_m: tuple[float, float] | None) -> Color:
+    """The frame's colour, darker where it is well beyond the window. A hole goes with what is around it."""
+    if frame.depth is None or depth_window_m is None:
+        return frame.color
+    is_far, is_measured = frame.depth > 1000 * (depth_window_m[1] + _CLEARLY_BEHIND_M), frame.depth > 0
+    far, near = (
+        cv2.boxFilter(each.view(np.uint8), -1, (5, 5), normalize=False)
+        for each in (is_far, is_measured & ~is_far)
+    )
+    is_backdrop = is_far | (~is_measured & (far > 2 * near))
+    gains = cv2.GaussianBlur(np.where(is_backdrop, np.uint8(255 * _DIMMED_TO), np.uint8(255)), (5, 5), 0.8)
+    return cv2.multiply(frame.color, cv2.merge([gains] * 3), scale=1 / 255)
