@@ -28,12 +28,12 @@ capture:
 
 counting:
   camera: front
+  region: [240, 40, 480, 320]
   depth_window_m: [0.9, 1.35]
 
-# The simulated slide arrives at once. The computer may be busy with the other AGVs.
 arm:
   stops_m: [0.3, 0.6, 0.9, 1.2]
-  speed_m_per_sec: 5
-  settle_sec: 0
-  fresh_sec: 5
-  stall_sec: 30
+  fresh_sec: 5  # the computer may be busy with the other AGVs
+
+mission:
+  vehicle_says_parked: false

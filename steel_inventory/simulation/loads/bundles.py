@@ -13,7 +13,8 @@ from steel_inventory.simulation.loads.scene import Scene, make_scene
 
 _LENGTH_M, _BORE = 1.08, 0.8
 _MEAN_RECESS, _DEEPEST_RECESS = 0.3, 1.5  # in bar widths
-_CORNERS = 16
+_CORNERS = 24
+_ROUNDING = 0.25  # the radius of a rolled square bar's corners, over half its side
 _BORE_FINISH = Finish((0.11, 0.11, 0.12), mottle=0.2)
 
 
@@ -67,11 +68,10 @@ def _are_inner(centres: Array) -> Array:
 
 def _bar(shape: str, size_m: float, steel: Array, is_inner: bool, random: Generator) -> list[Body]:
     """Its near end is at the origin, and it runs along x."""
+    angles = (np.arange(_CORNERS) + 0.5) * 2 * np.pi / _CORNERS
+    outline = np.column_stack([np.cos(angles), np.sin(angles)]) * size_m / 2
     if shape == "square":
-        outline = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * size_m / 2
-    else:
-        angles = np.linspace(0, 2 * np.pi, _CORNERS, endpoint=False)
-        outline = np.column_stack([np.cos(angles), np.sin(angles)]) * size_m / 2
+        outline = _ROUNDING * outline + (1 - _ROUNDING) * np.sign(outline) * size_m / 2
     near = np.insert(outline, 0, 0, axis=1)
     far, inner = near + np.array((_LENGTH_M, 0, 0)), near * _BORE * (shape == "round_tube")
 
@@ -79,7 +79,7 @@ def _bar(shape: str, size_m: float, steel: Array, is_inner: bool, random: Genera
         blue, green, red = steel * tone
         return Finish((blue, green, red), mottle=0.25, grain_m=0.004)
 
-    shaft = finish(random.uniform(0.85, 1.1) * (0.45 if is_inner else 1))
+    shaft = finish(random.uniform(0.85, 1.1) * (0.3 if is_inner else 1))
     bodies = [Body(_band(near, far), shaft), Body(_band(inner, near), finish(random.uniform(1.5, 2.1)))]
     return bodies + [Body(_band(0 * inner, inner), _BORE_FINISH)] * (shape == "round_tube")
 
