@@ -53,6 +53,7 @@ class RandomSite:
         pick = self.random.choice
         status = pick(["counted", "counted", "counted", "review", "empty", "estimated", "manual_check"])
         load = {"size_mm": pick([12, 25]), "labels": pick([(), ("BN-1",), ("BN-2",)])}
+        load |= pick([{}, {}, {"location_read": ""}])
         self.records.append(self.site.sweep(pick(PLACES), self.moment(), pick([4, 5]), status, **load))
 
     def passage(self):

@@ -38,8 +38,14 @@ class Count:
 
     @property
     def is_at_a_proven_place(self) -> bool:
-        """A rig that is parked one bay off would find the same difference twice."""
-        return is_same_place(self.look.location_read, self.look.location)
+        return has_proven_its_place(self.look)
+
+    @property
+    def may_agree(self) -> bool:
+        """With the book. Without a number, it is enough that the item is booked here."""
+        if self.quantity is None:
+            return self.expected != 0
+        return self.quantity.low <= self.expected <= self.quantity.high
 
     @property
     def is_estimate(self) -> bool:
@@ -49,6 +55,11 @@ class Count:
     def difference(self) -> int | None:
         """Only a count of every piece has one."""
         return None if self.pieces is None or self.is_estimate else self.pieces - self.expected
+
+
+def has_proven_its_place(look: Entry) -> bool:
+    """A rig that is parked one bay off would find the same difference twice."""
+    return is_same_place(look.location_read, look.location)
 
 
 def counts_in(look: Entry, booked: Mapping[str, int], catalogue: Catalogue) -> list[Count]:

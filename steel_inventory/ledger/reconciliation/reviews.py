@@ -14,6 +14,7 @@ from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation import passages
 from steel_inventory.ledger.reconciliation.cases import Case, case_of
 from steel_inventory.ledger.reconciliation.comparison import compare
+from steel_inventory.ledger.reconciliation.counts import has_proven_its_place
 from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.looks import FOR_EVER_NS, looks_within
 from steel_inventory.ledger.reconciliation.places import locations_with_records
@@ -40,8 +41,9 @@ def open_cases(connection: Connection, except_at: Collection[str] = ()) -> list[
     def cases_at(only: Only) -> dict[str, list[Case]]:
         places = locations_with_records(connection) if only is None else only
         candidates = (look for period in periods for look in _candidates(connection, *period, places))
+        cases = _still_open(connection, candidates, stock_takes, expected, catalogue, now)
         by_location = defaultdict(list)
-        for case in _still_open(connection, candidates, stock_takes, expected, catalogue, now):
+        for case in {case.entry.id: case for case in cases}.values():
             by_location[case.entry.location].append(case)
         return dict(by_location)
 
@@ -61,11 +63,14 @@ def open_cases(connection: Connection, except_at: Collection[str] = ()) -> list[
 
 def cases_among(connection: Connection, looks: Iterable[Entry]) -> list[Case]:
     """Those of these records that still wait, with what keeps them open."""
-    by_rigs = [look for look in looks if look.location and look.kind in RIG_LOOKS]
-    stock_takes, expected = not_cancelled(connection), Expected(connection)
-    return list(
-        _still_open(connection, by_rigs, stock_takes, expected, Catalogue.of(connection), time.time_ns())
+    by_rigs = {look.id: look for look in looks if look.location and look.kind in RIG_LOOKS}
+    stock_takes, expected, catalogue = (
+        not_cancelled(connection),
+        Expected(connection),
+        Catalogue.of(connection),
     )
+    cases = _still_open(connection, by_rigs.values(), stock_takes, expected, catalogue, time.time_ns())
+    return list({case.entry.id: case for case in cases if case.entry.id in by_rigs}.values())
 
 
 def _has(stock_take: StockTake, look: Entry) -> bool:
@@ -136,6 +141,8 @@ def _still_open(
         expected.prepare((look.location, look.stamp_ns) for each in looks.values() for look in each)
         for location, there in looks.items():
             unsettled = compare(location, there, expected, catalogue, there[-1].stamp_ns).unsettled()
-            yield from (
-                case_of(look, expected, catalogue, why) for look, why in unsettled if look.id in wanted
-            )
+            # A look that read no label hides from `_candidates` the proven ones that it did not settle.
+            may_hide = any(look.id in wanted and not has_proven_its_place(look) for look in there)
+            for look, why in unsettled:
+                if look.id in wanted or (may_hide and has_proven_its_place(look)):
+                    yield case_of(look, expected, catalogue, why)

@@ -7,6 +7,7 @@
 5. A look at the whole location withdraws what rigs had found there and the book does not expect.
    A booked item that it no longer finds keeps its number, but is in doubt.
 6. People's counts of every booked item answer a rig that could not tell which of several codes it saw.
+7. A look that read no label cannot settle, by agreeing with the book, what one that read it has questioned.
 """
 
 from collections.abc import Mapping
@@ -16,7 +17,7 @@ from steel_inventory.domain.inspection import RIG_LOOKS
 from steel_inventory.domain.observation import Quantity
 from steel_inventory.domain.status import Status
 from steel_inventory.ledger.catalogue import Catalogue
-from steel_inventory.ledger.reconciliation.counts import Count, counts_in, zeros
+from steel_inventory.ledger.reconciliation.counts import Count, counts_in, has_proven_its_place, zeros
 from steel_inventory.ledger.storage.entries import Entry
 
 
@@ -27,13 +28,17 @@ class Standing:
         self._catalogue = catalogue
         self._bundles_so_far: dict[tuple[str, str | None], Count] = {}
         self._a_person_found_it_empty = False
+        self._is_questioned_at_a_proven_place = False
 
     def take(self, look: Entry, booked: Mapping[str, int]) -> None:
         """Looks come oldest first, each with the stock that was expected at its moment."""
         if look.is_in_doubt:
             self.open_doubts.append(look)
+            self._is_questioned_at_a_proven_place |= has_proven_its_place(look) and _saw_something(look)
             return
         found = self._all_gone(look, booked) if look.is_empty else counts_in(look, booked, self._catalogue)
+        if self._may_be_of_another_place(look, found):
+            return
         weighed = [self._weighed_against_earlier(self._with_earlier_bundles(count)) for count in found]
         if look.kind in RIG_LOOKS or look.is_empty:
             self._withdraw_what_it_rules_out(look, found)
@@ -48,14 +53,30 @@ class Standing:
                 if code not in codes and count.pieces
             }
         self.open_doubts = [doubt for doubt in self.open_doubts if not self._answers(look, doubt, booked)]
+        self._note_whether_still_questioned(look)
 
     def doubt_about(self, count: Count) -> Entry | None:
         """The latest open one. A failed look takes nothing from a count; one that saw something does."""
         for doubt in reversed(self.open_doubts):
             is_later = doubt.order > count.look.order or count.quantity is None
-            if is_later and doubt.status is not Status.MANUAL_CHECK:
+            if is_later and _saw_something(doubt):
                 return doubt
         return None
+
+    def _may_be_of_another_place(self, look: Entry, found: list[Count]) -> bool:
+        """The next bay often holds the same as this one should."""
+        if not self._is_questioned_at_a_proven_place or look.is_by_a_person or has_proven_its_place(look):
+            return False
+        return any(count.may_agree for count in found)
+
+    def _note_whether_still_questioned(self, look: Entry) -> None:
+        by_rigs = (count for count in self.counts.values() if not count.look.is_by_a_person)
+        differs = any(count.missed_by or not count.may_agree for count in by_rigs)
+        is_questioned = differs or any(map(_saw_something, self.open_doubts))
+        if look.is_by_a_person:
+            self._is_questioned_at_a_proven_place &= is_questioned
+        elif has_proven_its_place(look):
+            self._is_questioned_at_a_proven_place = is_questioned
 
     def _all_gone(self, look: Entry, booked: Mapping[str, int]) -> list[Count]:
         by_people = [code for code, count in self.counts.items() if count.look.is_by_a_person and code]
@@ -136,6 +157,10 @@ class Standing:
             return doubt.status is Status.MANUAL_CHECK
         recounted = {code for code, count in self.counts.items() if count.look.order > doubt.order}
         return recounted >= booked.keys() and len(recounted) >= len(counts_in(doubt, booked, self._catalogue))
+
+
+def _saw_something(doubt: Entry) -> bool:
+    return doubt.status is not Status.MANUAL_CHECK
 
 
 def _bears_out(new: Count, earlier: Count) -> bool:
