@@ -5,12 +5,14 @@ import threading
 import time
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger import locations
 from steel_inventory.ledger.books import books_in_use
 from steel_inventory.ledger.bulk_work import set_aside_from_collecting
 from steel_inventory.ledger.catalogue import Catalogue
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake, not_cancelled
 from steel_inventory.ledger.storage.database import Ledger, LedgerError
-from steel_inventory.services import cycle_counts, postings, reviews, stock, stock_takes
+from steel_inventory.ledger.storage.versions import Version
+from steel_inventory.services import cycle_counts, postings, reviews, stock, stock_takes, work
 
 _CHECK_EVERY_SEC, _CATCH_UP_EVERY_SEC = 2.0, 60.0
 
@@ -32,11 +34,12 @@ class WarmUp:
         threading.Thread(target=keep_warm, daemon=True).start()
 
     def once(self) -> None:
-        """At once after a new book, catalogue or plan, since those change every line."""
+        """At once after a new book, catalogue, list or plan, and after a restart of the database."""
         try:
             with self._ledger.reading() as connection:
                 every = not_cancelled(connection)
-                basis = every, books_in_use(connection), Catalogue.of(connection).imported_ns
+                origin, imported_ns = Version.seen_by(connection).origin, Catalogue.of(connection).imported_ns
+                basis = origin, every, books_in_use(connection), imported_ns, locations.revision(connection)
             is_new = basis != self._basis
             if is_new or time.monotonic() >= self._next_catching_up:
                 self._basis, self._next_catching_up = basis, time.monotonic() + _CATCH_UP_EVERY_SEC
@@ -54,3 +57,5 @@ class WarmUp:
         cycle_counts.preview(self._ledger, 1)
         if any(each.signed_ns for each in every):
             postings.postings(self._ledger, None)
+        if stock_takes.find(self._ledger, None).is_open:
+            work.progress(self._ledger, None)
