@@ -19,6 +19,7 @@ from rclpy.signals import SignalHandlerOptions
 
 from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.validation import ModelType, validated
+from steel_inventory.nodes.listener import Listener
 from steel_inventory.nodes.memory import MemoryReturn, reuse_freed_memory
 from steel_inventory.nodes.shared_memory import remove_abandoned_segments
 from steel_inventory.rigs.setup.file import read_rig
@@ -41,8 +42,8 @@ class InventoryNode(Node):
         self.exit_status = 0
         self.exiting = threading.Event()  # set after `stopping`, once its hardware is safe
         self.workers: list[threading.Thread] = []
-        self.timer_threads: list[threading.Thread] = []
-        self.listeners: list[Any] = []
+        self.own_threads: list[threading.Thread] = []  # they run until `exiting`, as its executor does
+        self.listener: Listener | None = None
         self._overrides = {
             name: parameter.value
             for name, parameter in self.get_parameters_by_prefix("").items()
@@ -83,15 +84,20 @@ class InventoryNode(Node):
                 self.guarded(callback)
                 due = max(due, time.monotonic() - period_sec / 2) + period_sec
 
-        self.timer_threads.append(threading.Thread(target=repeat, daemon=True))
+        self.own_threads.append(threading.Thread(target=repeat, daemon=True))
 
     def listen_apart(self, subscriptions: list[tuple[Any, str, Callable[[Any], None], Any]]) -> None:
-        """For frequent signals. Each message costs an executor time in proportion to all that it waits on."""
-        if not self.listeners:
-            bare = {"enable_rosout": False, "start_parameter_services": False, "use_global_arguments": False}
-            self.listeners.append(Node(f"_{self.get_name()}_signals", namespace=self.get_namespace(), **bare))
-        for kind, topic, callback, qos in subscriptions:
-            self.listeners[0].create_subscription(kind, self.resolve_topic_name(topic), callback, qos)
+        """For frequent signals, whose callbacks then share a thread of their own."""
+        if self.listener is None:
+            listener = self.listener = Listener(self)
+
+            def keep_hearing() -> None:
+                while not self.exiting.is_set():
+                    self.guarded(listener.hear)
+
+            self.own_threads.append(threading.Thread(target=keep_hearing, daemon=True))
+        for subscription in subscriptions:
+            self.listener.subscribe(*subscription)
 
     def in_background(self, work: Callable[[], None]) -> None:
         """Run `work` on a thread. It must return once `stopping` is set; if it fails, the node exits."""
@@ -131,9 +137,8 @@ def run_together(create: Callable[[], list[InventoryNode]]) -> None:
     for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(signal_number, lambda number, _: signalled.append(number))
     nodes[0].every_apart(1.0, MemoryReturn())
-    spinners = [_Spinner(node, node, node.executor_threads) for node in nodes]
-    spinners += [_Spinner(node, listener, 1) for node in nodes for listener in node.listeners]
-    for thread in (thread for node in nodes for thread in (*node.timer_threads, *node.workers)):
+    spinners = [_Spinner(node) for node in nodes]
+    for thread in (thread for node in nodes for thread in (*node.own_threads, *node.workers)):
         thread.start()
 
     # Python handles signals only in this thread, and one that another thread took would not wake it.
@@ -150,10 +155,10 @@ def run_together(create: Callable[[], list[InventoryNode]]) -> None:
 
 
 class _Spinner:
-    """An executor on its own thread. A failed callback stops `owner`, but this goes on until that is safe."""
+    """A node's executor. A failed callback stops the node, but this goes on until its hardware is safe."""
 
-    def __init__(self, owner: InventoryNode, node: Any, threads: int) -> None:
-        self._owner, self.node = owner, node
+    def __init__(self, node: InventoryNode) -> None:
+        self._node, threads = node, node.executor_threads
         self._executor = MultiThreadedExecutor(threads) if threads > 1 else SingleThreadedExecutor()
         self._executor.add_node(node)
         self._thread = threading.Thread(target=self._spin, daemon=True)
@@ -164,8 +169,8 @@ class _Spinner:
         self._thread.join()
 
     def _spin(self) -> None:
-        while not self._owner.exiting.is_set():
-            self._owner.guarded(self._executor.spin_once)
+        while not self._node.exiting.is_set():
+            self._node.guarded(self._executor.spin_once)
             if isinstance(self._executor, MultiThreadedExecutor):
                 # It hands a callback to a worker, and then spins at full speed until that has begun.
                 time.sleep(_HANDOVER_SEC)
@@ -178,10 +183,12 @@ def _exit(nodes: list[InventoryNode], spinners: list[_Spinner]) -> None:
     signal.alarm(2 * _TEARDOWN_SEC)
     for node in nodes:
         node.exiting.set()
-    for each in (*spinners, *(thread for node in nodes for thread in node.timer_threads)):
-        each.join()
     for spinner in spinners:
-        spinner.node.destroy_node()
+        spinner.join()
+    for thread in (thread for node in nodes for thread in node.own_threads):
+        thread.join()
+    for node in (*nodes, *(node.listener.node for node in nodes if node.listener)):
+        node.destroy_node()
     rclpy.shutdown()
     sys.stdout.flush()
     os._exit(status)

@@ -52,6 +52,9 @@ class Network:
             raise InputError(f"provider: onnxruntime has no {provider}, only {', '.join(available)}")
         providers = [(provider, _PROVIDER_OPTIONS.get(provider, {}))]
         self._session = onnxruntime.InferenceSession(onnx_file, options, providers=providers)
+        # The session would keep a copy of the file, only to start again with other providers after a fault.
+        self._session.disable_fallback()
+        self._session._model_bytes = None
         # One that cannot start leaves the work to the processor, with a warning.
         if settings.provider not in ("auto", *self._session.get_providers()):
             raise InputError(f"provider: {settings.provider} failed to start; check its drivers")

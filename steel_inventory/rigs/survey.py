@@ -25,7 +25,7 @@ from steel_inventory.rigs.station import Station
 from steel_inventory.rigs.whereabouts import whereabouts
 
 _RECORDED_FROM_NS = 60 * 10**9
-_MOST_FULL_FRAMES = 6
+_MOST_FULL_FRAMES = 4
 Examined = TypeVar("Examined", View, Inspection)
 
 

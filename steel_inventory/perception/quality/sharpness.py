@@ -51,4 +51,4 @@ def _rise(grey: Array, down: int, right: int, steps: int) -> Array:
 def _strongest(rises: Array) -> int:
     """The rise that 0.2 % of all pixels reach. Bisection is quicker here than a histogram."""
     enough = 0.002 * rises.size
-    return bisect_left(range(255), True, key=lambda rise: np.count_nonzero(rises > rise) < enough)
+    return bisect_left(range(255), True, key=lambda rise: int(np.count_nonzero(rises > rise)) < enough)
