@@ -66,7 +66,7 @@ def take_stock(run, stock_take, number):
     sweeps = _Sweeps(world, rig, _station(rig, head, classifier, store), arm, head)
     interlock = Interlock(rig.arm.fresh_sec, rig.mission.vehicle_says_parked, arm.on_parked)
     agv = Agv(rig.mission, _Drive(world), NoLift(), sweeps, interlock)
-    work, orders = RigWork(run.central, rig.name), KeptOrders(rig.own_folder)
+    work, orders = RigWork(run.central, rig.name, practice=True), KeptOrders(rig.own_folder)
     mission = Mission(rig.mission, agv, work, orders, stopping, on_state=lambda state: None, warn=tell)
     end = mission.start(Orders(stock_take=world.name))
     running = threading.Thread(target=mission.run, daemon=True)
