@@ -21,7 +21,7 @@ from steel_inventory.domain.errors import DeviceError, InputError
 from steel_inventory.domain.validation import ModelType, validated
 from steel_inventory.nodes.listener import Listener
 from steel_inventory.nodes.memory import MemoryReturn, reuse_freed_memory
-from steel_inventory.nodes.shared_memory import remove_abandoned_segments
+from steel_inventory.nodes.shared_memory import hold_abandoned_ports, remove_abandoned_segments
 from steel_inventory.rigs.setup.file import read_rig
 
 _ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
@@ -125,6 +125,7 @@ def run_together(create: Callable[[], list[InventoryNode]]) -> None:
     reuse_freed_memory()
     sys.setswitchinterval(_SWITCH_SEC)
     remove_abandoned_segments()
+    _held_until_the_exit = hold_abandoned_ports()
     # rclpy's own handler ends publishing at once, so nothing could retract an arm or switch off a light.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     try:

@@ -1,9 +1,13 @@
+import fcntl
+import mmap
 import os
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 from diagnostic_msgs.msg import DiagnosticArray
 
+from steel_inventory.nodes.shared_memory import hold_abandoned_ports
 from steel_inventory.rigs.setup.graph import NodeSpec
 
 
@@ -28,3 +32,18 @@ def test_the_next_node_removes_a_killed_nodes_shared_memory_and_no_other(ros):
     ros.nodes.start([NodeSpec("camera", "next", {"source.type": "simulated"})])
     ros.wait_for(lambda: "next" in {array.status[0].name for array in diagnostics})
     assert (abandoned.exists(), in_use.exists()) == (False, True)
+
+
+def test_a_dead_nodes_port_is_held_only_while_another_process_still_writes_to_it(tmp_path):
+    with ExitStack() as stack:
+        for number, is_mapped, is_alive in (7411, True, False), (7413, False, False), (7415, True, True):
+            port = stack.enter_context((tmp_path / f"fastrtps_port{number}").open("w+b"))
+            lock = stack.enter_context((tmp_path / f"fastrtps_port{number}_el").open("wb"))
+            port.truncate(100)
+            if is_mapped:
+                stack.enter_context(mmap.mmap(port.fileno(), 0))
+            if is_alive:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+        held = [stack.enter_context(lock) for lock in hold_abandoned_ports(tmp_path)]
+        assert [lock.name for lock in held] == [str(tmp_path / "fastrtps_port7411_el")]
+        assert not hold_abandoned_ports(tmp_path)

@@ -100,14 +100,9 @@ class Missions:
         stock_the_books(self.central, book_of(names, {name: ("CTN-20", 20) for name in names[::20]}))
 
     def _watch(self, tending):
-        last_report = last_progress = time.monotonic()
-        sweeps = 0
+        last_report = time.monotonic()
         while not (self._has_done_enough() or all(each.done() for each in tending)):
             time.sleep(0.5)
-            if self.sweeps > sweeps:
-                sweeps, last_progress = self.sweeps, time.monotonic()
-            if time.monotonic() - last_progress > STUCK_SEC:
-                return self.expect(False, f"the AGVs go on: {[each.agv.state for each in self._tenders]}")
             if time.monotonic() - last_report > 60:
                 last_report = time.monotonic()
                 with self.restarting:
@@ -126,6 +121,7 @@ class Missions:
         estimates = [record for record in records if record.status == "estimated"]
         return {
             "sweeps": self.sweeps,
+            "by_agv": [len(tender.agv.sweep_goals) for tender in self._tenders],
             "faults": dict(self.faults),
             "stored_centrally": dict(Counter(record.status for record in records)),
             "not_seen_for": dict(
@@ -193,8 +189,9 @@ class Tender:
         self._take, self.world = None, Simulate.Response()
 
     def tend(self):
-        agv = self.agv
+        agv, last_goal_at = self.agv, time.monotonic()
         while not self._run.is_over.is_set():
+            assert time.monotonic() - last_goal_at < STUCK_SEC, f"it is stuck at {agv.state}"
             self._help()
             if agv.state.step == "idle":
                 self._start_a_mission()
@@ -203,7 +200,7 @@ class Tender:
                     time.sleep(self._random.uniform(0, 1))
                     getattr(self, f"_{fault}")()
                     self.world = agv.world()
-                self._goals_met = len(agv.sweep_goals)
+                self._goals_met, last_goal_at = len(agv.sweep_goals), time.monotonic()
                 self._memory.append(agv.memory_mb())
             time.sleep(0.1)
         self._come_to_rest()
