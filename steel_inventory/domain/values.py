@@ -13,6 +13,10 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
 
 
+def printable(text: str) -> str:
+    return text if text.isprintable() else "".join(filter(str.isprintable, text))
+
+
 def name_of(what: str, text: str, longest: int = MAX_NAME) -> str:
     name = tidy(text)
     if not name:

@@ -9,13 +9,14 @@ from contextlib import contextmanager
 @contextmanager
 def bulk_work() -> Iterator[None]:
     """A site's lines hold no cycles, yet looking for some takes a third of the time of working them out."""
-    was_collecting = gc.isenabled()
+    if not gc.isenabled():  # whoever switched it off switches it on again, perhaps at this very moment
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_collecting:
-            gc.enable()
+        gc.enable()
 
 
 def set_aside_from_collecting() -> None:

@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.site_clock import SiteClock
-from steel_inventory.ledger.reconciliation import signing, workbooks
+from steel_inventory.ledger.reconciliation import signatures_under_way, signing, workbooks
 from steel_inventory.ledger.reconciliation.exports import Export
 from steel_inventory.ledger.reconciliation.lines import Finding, Line
 from steel_inventory.ledger.storage import entries
@@ -58,6 +59,30 @@ def test_what_is_written_meanwhile_is_reported_beside_the_signature(site, sign):
     report = sign(meanwhile)
     assert (report.late, [each.reason.cause.code for each in report.left_out]) == (2, ["after_signing"])
     assert [each.amount for each in postings.postings(site.ledger, "January").postings] == [-1]
+
+
+def test_whoever_saves_meanwhile_is_told_at_once(site, sign):
+    earlier, told = site.enter("count", 1.5, "A", "R12", 3), []
+
+    def meanwhile():
+        saved = site.enter("count", 2, "B", "R12", 3), site.enter("issue", 0.5, "A", "R12", 1), earlier
+        told.extend(map(site.remarks, saved))
+
+    sign(meanwhile)
+    assert told == [
+        ["January is being signed; this count came too late for that signature"],
+        ["January is being signed; this issue came too late for that signature"],
+        [],
+    ]
+
+
+def test_nobody_is_told_of_a_signature_that_was_refused_or_whose_process_died(site, sign, monkeypatch):
+    with pytest.raises(InputError, match="check it again"):
+        stock_takes.sign(site.ledger, CONTROLLER, "January", "what was read long ago")
+    assert site.remarks(site.enter("count", 2, "B", "R12", 3)) == []
+    with site.ledger.writing() as connection:
+        signatures_under_way.begin(connection, "January", hour(3))
+    assert site.remarks(site.enter("count", 3, "B", "R12", 3)) == []
 
 
 def test_a_sweep_is_reported_though_its_rigs_clock_is_behind(site, sign, tmp_path, monkeypatch):
@@ -113,6 +138,14 @@ def test_the_workbook_has_the_cells_of_the_csv_file_with_all_text_as_text(monkey
     location, _, expected, *_ = workbook["Unresolved"][2]
     assert (location.value, location.number_format, expected.value) == ("1e5", "@", -3)
     assert list(workbook["About"].values) == [("=About",), ("1 of 5 lines are unresolved",)]
+
+
+def test_text_that_looks_like_an_escape_or_cannot_be_in_xml_does_not_spoil_the_workbook():
+    lines = [
+        Line(name, None, 0, 0, Finding.AGREES) for name in ("_x000D_x0041_", "a\x01\ud800b", "c" * 40_000)
+    ]
+    sheet = load_workbook(io.BytesIO(Export(lines, SiteClock()).as_xlsx([])))["Stock-take"]
+    assert [unescape(cell.value) for cell in sheet["A"][1:]] == ["_x000D_x0041_", "ab", "c" * 32_767]
 
 
 @pytest.mark.parametrize("ledger", ["sqlite"], indirect=True)

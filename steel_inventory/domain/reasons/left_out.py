@@ -8,6 +8,7 @@ from steel_inventory.domain.reasons.base import Cause
 @unique
 class LeftOutReason(Cause):
     AFTER_SIGNING = "{take} is signed; this {what} is not in it"
+    DURING_SIGNING = "{take} is being signed; this {what} came too late for that signature"
     BEFORE_THE_PERIOD = "{take} starts on {starts}; this count is from before that, and is not in it"
     AFTER_THE_PERIOD = "{take} ended on {ends}; this count is not in it"
     OUT_OF_SCOPE = "{take} does not cover {location}; this count is not in it"

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from steel_inventory.domain.site_clock import SiteClock
+from steel_inventory.domain.values import printable
 from steel_inventory.ledger.reconciliation.lines import Line
 from steel_inventory.ledger.reconciliation.workbooks import Row, Sheet, as_workbook
 
@@ -55,22 +56,22 @@ class Export:
 def _cells(line: Line, clock: SiteClock) -> Row:
     """In the order of `_WIDTHS`."""
     return (
-        _printable(line.location),
-        _printable(line.item or ""),
+        _text_cell(line.location),
+        _text_cell(line.item or ""),
         line.expected,
         line.quantity,
         line.difference,
         line.finding.value,
         "yes" if line.final else "no",
         "yes" if line.assumed else "no",
-        _printable(line.note) if line.reasons else None,
+        _text_cell(line.note) if line.reasons else None,
         line.counted_ns and clock.shown(line.counted_ns),
-        _printable(line.counted_by),
-        _printable(line.record),
+        _text_cell(line.counted_by),
+        _text_cell(line.record),
         line.low,
         line.high,
     )
 
 
-def _printable(text: str) -> str | None:
-    return (text if text.isprintable() else "".join(filter(str.isprintable, text))) or None
+def _text_cell(text: str) -> str | None:
+    return printable(text) or None

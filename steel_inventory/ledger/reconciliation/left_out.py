@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, select
@@ -13,6 +13,7 @@ from steel_inventory.domain.reasons.left_out import LeftOutReason
 from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.domain.status import Status
 from steel_inventory.domain.values import DAY_NS
+from steel_inventory.ledger.reconciliation import signatures_under_way
 from steel_inventory.ledger.reconciliation.lines import Line
 from steel_inventory.ledger.reconciliation.results import lines_of
 from steel_inventory.ledger.reconciliation.stock_takes import (
@@ -49,6 +50,12 @@ class _Saved(NamedTuple):
     @property
     def is_a_count(self) -> bool:
         return self.kind in LOOKS and self.status == Status.CONFIRMED
+
+    @property
+    def what(self) -> str:
+        if self.status == Status.VOID:
+            return "change"
+        return "count" if self.is_a_count else Kind(self.kind).value
 
     def is_late_for(self, stock_take: StockTake) -> bool:
         signed_ns = stock_take.signed_ns
@@ -91,21 +98,38 @@ def left_out_of(connection: Connection, stock_take: StockTake, lines: Sequence[L
 def remarks_on(connection: Connection, entry: Entry) -> list[Reason]:
     """What to tell the person who has just saved this, if it does not simply count."""
     every, clock = every_stock_take(connection), site_clock(connection)
-    stock_takes = [each for each in every if not each.cancelled_by]
     saved = _Saved(*(getattr(entry, name) for name in _Saved._fields))
+    being_signed = _being_signed_without(connection, saved, every)
+    stock_takes = [being_signed.get(each.name, each) for each in every if not each.cancelled_by]
     remarks, is_in_any = [], False
     for stock_take in _missed_by(saved, stock_takes):
         is_a_further_bundle = not stock_take.signed_ns and any(
             entry.id in line.records for line in lines_of(connection, stock_take, [entry.location])
         )
         is_in_any |= is_a_further_bundle
-        remarks += [] if is_a_further_bundle else [_why_missed(saved, stock_take, clock)]
+        if stock_take.name in being_signed:
+            remarks.append(LeftOutReason.DURING_SIGNING(take=stock_take.name, what=saved.what))
+        elif not is_a_further_bundle:
+            remarks.append(_why_missed(saved, stock_take, clock))
     for stock_take in filter(saved.is_in, stock_takes) if saved.is_a_count else ():
         is_in_any = True
         remarks += _on_replacing(connection, entry, stock_take, clock)
     if every and saved.is_a_count and not (remarks or is_in_any):
         remarks.append(LeftOutReason.NO_STOCK_TAKE())
     return list(dict.fromkeys(remarks))
+
+
+def _being_signed_without(
+    connection: Connection, saved: _Saved, stock_takes: Sequence[StockTake]
+) -> dict[str, StockTake]:
+    """By name, each as it will be once its signature is stored."""
+    unsigned = {each.name: each for each in stock_takes if each.is_open}
+    as_signed = (
+        replace(unsigned[name], signed_ns=signed_ns)
+        for name, signed_ns in signatures_under_way.every(connection)
+        if name in unsigned
+    )
+    return {each.name: each for each in as_signed if saved.is_late_for(each)}
 
 
 def _saved_around(connection: Connection, stock_take: StockTake, location: str | None = None) -> list[_Saved]:
@@ -149,14 +173,7 @@ def _missed_by(saved: _Saved, stock_takes: Sequence[StockTake]) -> list[StockTak
 def _why_missed(saved: _Saved, stock_take: StockTake, clock: SiteClock) -> Reason:
     take = stock_take.name
     if saved.is_late_for(stock_take):
-        what = (
-            "change"
-            if saved.status == Status.VOID
-            else "count"
-            if saved.is_a_count
-            else Kind(saved.kind).value
-        )
-        return LeftOutReason.AFTER_SIGNING(take=take, what=what)
+        return LeftOutReason.AFTER_SIGNING(take=take, what=saved.what)
     if not stock_take.covers(saved.location):
         return LeftOutReason.OUT_OF_SCOPE(take=take, location=saved.location)
     if saved.stamp_ns < stock_take.starts_ns:

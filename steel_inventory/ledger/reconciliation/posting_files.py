@@ -5,8 +5,10 @@ import io
 from decimal import Decimal
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.values import printable
 from steel_inventory.ledger.importing.numbers import written
 from steel_inventory.ledger.reconciliation.postings import Postings
+from steel_inventory.ledger.reconciliation.workbooks import as_cell_text
 
 
 def as_csv(postings: Postings) -> bytes:
@@ -32,7 +34,8 @@ def as_xlsx(postings: Postings) -> bytes:
     workbook = Workbook(write_only=True)
     sheet = workbook.create_sheet("Postings")
     for row in _rows(postings):
-        cells = [WriteOnlyCell(sheet, value if isinstance(value, str) else float(value)) for value in row]
+        values = (as_cell_text(value) if isinstance(value, str) else float(value) for value in row)
+        cells = [WriteOnlyCell(sheet, value) for value in values]
         for cell in (cell for cell in cells if isinstance(cell.value, str)):
             cell.data_type, cell.number_format = "s", "@"
         sheet.append(cells)
@@ -44,8 +47,4 @@ def _rows(postings: Postings) -> list[list[str | Decimal]]:
     quantity = postings.layout.columns["quantity"]
     rows: list[list[str | Decimal]] = [[*postings.layout.headers]]
     rows += [[*each.cells[:quantity], each.amount, *each.cells[quantity + 1 :]] for each in postings.postings]
-    return [[_printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]
-
-
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, text))
+    return [[printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows]

@@ -2,14 +2,16 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
 from sqlalchemy import Connection, and_, column, func, literal, select, table
 
 from steel_inventory.domain.inspection import LOOKS, MOVEMENTS
+from steel_inventory.domain.site_clock import SiteClock
 from steel_inventory.domain.values import name_of
 from steel_inventory.ledger.bulk_work import bulk_work
-from steel_inventory.ledger.reconciliation import count_lists, frozen_lines, stock_takes
+from steel_inventory.ledger.reconciliation import count_lists, frozen_lines, signatures_under_way, stock_takes
 from steel_inventory.ledger.reconciliation.concurrent_edits import AlreadySettled
 from steel_inventory.ledger.reconciliation.decisions import is_signed_in
 from steel_inventory.ledger.reconciliation.exports import Export
@@ -39,35 +41,57 @@ def sign(ledger: Ledger, name: str, author: str, fingerprint: str | None = None)
     `fingerprint` is that of what the person has read.
     """
     author = name_of("author", author)
-    with ledger.reading() as snapshot:
-        with ledger.entering():  # nobody is halfway through saving, so the moment divides before from after
-            stock_take, last_saved_ns = stock_takes.find_open(snapshot, name), entries.last_saved_ns(snapshot)
-            # What was saved before this must not seem to be from after it, even if the clock was set back.
-            signed_ns = max(time.time_ns(), last_saved_ns)
-        result, clock = Result(snapshot, stock_take), site_clock(snapshot)
-        lines = result.lines
-        if fingerprint is not None:
-            _refuse_if_changed(
-                fingerprint != fingerprint_of(stock_take, lines, left_out_of(snapshot, stock_take, lines))
-            )
-        looks = {needs_every_view: result.looks(needs_every_view) for needs_every_view in (False, True)}
+    with ExitStack() as afterwards:
+        with ledger.reading() as snapshot:
+            with (
+                ledger.entering() as pause
+            ):  # nobody is halfway through saving, so the moment divides them all
+                stock_take = stock_takes.find_open(snapshot, name)
+                last_saved_ns = entries.last_saved_ns(snapshot)
+                # What was saved before this must not seem to be later, even if the clock was set back.
+                signed_ns = max(time.time_ns(), last_saved_ns)
+                signatures_under_way.begin(pause, stock_take.name, signed_ns)
+            afterwards.callback(_no_longer_under_way, ledger, stock_take, signed_ns)
+            result, clock = Result(snapshot, stock_take), site_clock(snapshot)
+            lines = result.lines
+            if fingerprint is not None:
+                left_out = left_out_of(snapshot, stock_take, lines)
+                _refuse_if_changed(fingerprint != fingerprint_of(stock_take, lines, left_out))
+            looks = {every_view: result.looks(needing_every_view=every_view) for every_view in (False, True)}
 
-    files = Export(lines, clock)
-    about = [stock_take.title(clock), f"Signed by {author} on {clock.shown(signed_ns)}"]
-    signature = {"take": stock_take.name, "signed_ns": signed_ns, "author": author}
-    signature |= {"lines": frozen_lines.as_text(lines), "csv": files.as_csv(), "xlsx": files.as_xlsx(about)}
-    try:
-        with ledger.writing(alone=False) as connection:
+        signature = _signature(stock_take, lines, author, signed_ns, clock)
+        with _unless_signed_by_another(ledger, name), ledger.writing(alone=False) as connection:
             _store(connection, stock_take, signature, looks)
             ledger.take_turn(connection)
             _refuse_if_changed(stock_takes.find(connection, name).revision != stock_take.revision)
             _refuse_if_changed(entries.any_saved_between(connection, last_saved_ns, signed_ns))
             count_lists.close_all(connection, stock_take)
+    return lines
+
+
+def _signature(
+    stock_take: StockTake, lines: Sequence[Line], author: str, signed_ns: int, clock: SiteClock
+) -> dict[str, object]:
+    files = Export(lines, clock)
+    about = [stock_take.title(clock), f"Signed by {author} on {clock.shown(signed_ns)}"]
+    frozen = {"lines": frozen_lines.as_text(lines), "csv": files.as_csv(), "xlsx": files.as_xlsx(about)}
+    return {"take": stock_take.name, "signed_ns": signed_ns, "author": author, **frozen}
+
+
+@contextmanager
+def _unless_signed_by_another(ledger: Ledger, name: str) -> Iterator[None]:
+    """The database refuses a second signature, but does not say whose the first is."""
+    try:
+        yield
     except LedgerError:
         with ledger.reading() as connection:
-            stock_takes.find_open(connection, name)  # it says so if someone else has signed meanwhile
+            stock_takes.find_open(connection, name)
         raise
-    return lines
+
+
+def _no_longer_under_way(ledger: Ledger, stock_take: StockTake, signed_ns: int) -> None:
+    with suppress(LedgerError), ledger.writing() as connection:  # the note lapses by itself, too
+        signatures_under_way.end(connection, stock_take.name, signed_ns)
 
 
 def _refuse_if_changed(has_changed: bool) -> None:

@@ -5,6 +5,7 @@ the line does, so the rows themselves are put into its sheets as XML.
 """
 
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,6 +14,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 Row = Sequence[str | int | None]  # texts hold only printable characters
 _END_OF_ROWS = b"</sheetData>"
+_STARTS_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 _LONGEST_TEXT = 32767
 _ROWS_AT_ONCE = 2000
 
@@ -22,6 +24,11 @@ class Sheet:
     title: str
     widths: Mapping[str, int]  # by header
     rows: Sequence[Row]
+
+
+def as_cell_text(text: str) -> str:
+    """A spreadsheet would read _x000D_ as the character of that number."""
+    return _STARTS_AN_ESCAPE.sub("_x005F_", text)[:_LONGEST_TEXT]
 
 
 def as_workbook(sheets: Sequence[Sheet], about: Sequence[str]) -> bytes:
@@ -51,7 +58,7 @@ def _outline(sheets: Sequence[Sheet], about: Sequence[str]) -> tuple[io.BytesIO,
     *tables, last = (workbook.create_sheet(title) for title in (*(each.title for each in sheets), "About"))
 
     def text_cell(text: str, is_bold: bool = False) -> Cell:
-        cell = WriteOnlyCell(last, text)
+        cell = WriteOnlyCell(last, as_cell_text(text))
         cell.data_type, cell.number_format = "s", "@"
         if is_bold:
             cell.font = Font(bold=True)
@@ -78,7 +85,7 @@ def _rows_as_xml(sheet: Sheet, text_style: int) -> Iterator[str]:
     def after_its_address(value: str | int) -> str:
         if not isinstance(value, str):
             return f'"><v>{value}</v></c>'
-        spaces, text = ' xml:space="preserve"' * (value != value.strip()), escape(value[:_LONGEST_TEXT])
+        spaces, text = ' xml:space="preserve"' * (value != value.strip()), escape(as_cell_text(value))
         return f'" s="{text_style}" t="inlineStr"><is><t{spaces}>{text}</t></is></c>'
 
     def row_as_xml(number: str, row: Row) -> str:
