@@ -6,6 +6,8 @@ from difflib import get_close_matches
 
 from steel_inventory.domain.errors import InputError
 
+FARTHEST_M = 10**8  # from the map's origin, which leaves room for any national grid
+
 
 @dataclass(frozen=True)
 class Location:

@@ -183,7 +183,9 @@ LOCATION_LIST = Layout(
         "zone": (headers("zone, area, zona, setor, sector, Bereich, Lagerbereich, storage section, LGBER"),),
         "x_m": (headers("x, map x, position x, pos x"),),
         "y_m": (headers("y, map y, position y, pos y"),),
-        "heading_deg": (headers("heading, heading deg, heading rad, yaw, yaw deg, yaw rad, Ausrichtung"),),
+        "heading_deg": (
+            headers("heading, heading deg, heading rad, yaw, yaw deg, yaw rad, theta, Ausrichtung"),
+        ),
         "shelf_height_m": (headers("shelf height, z, map z, position z, pos z"),),
         "label": (
             headers("label, barcode, location barcode, label text, qr code, etiqueta, Etikett, Strichcode"),

@@ -104,7 +104,21 @@ def test_the_list_gives_headings_in_degrees_or_radians(sqlite, header, cell):
     assert "without x, y and heading, so no mission drives to them: Yard" in reading.remarks.notes
 
 
-@pytest.mark.parametrize(("cell", "why"), [("1.5708", "may be in radians"), ("900", "from -360 to 360")])
+@pytest.mark.parametrize(
+    ("cell", "why"),
+    [("1.5708", "may be in radians"), ("0.52\nB,1,3,3.66", "may be in radians"), ("900", "from -360 to 360")],
+)
 def test_a_heading_that_may_turn_the_rig_the_wrong_way_is_refused(sqlite, cell, why):
     with pytest.raises(InputError, match=why):
         location_list.import_list(sqlite, CONTROLLER, f"location,x,y,yaw\nA,1,2,{cell}".encode())
+
+
+def test_a_small_heading_among_large_ones_is_in_degrees(sqlite):
+    location_list.import_list(sqlite, CONTROLLER, b"location,x,y,theta\nA,1,2,0.52\nB,1,3,180.52")
+    assert [each.heading_deg for each in location_list.every_location(sqlite)] == [0.52, 180.52]
+
+
+@pytest.mark.parametrize(("row", "why"), [("1,2,1200", "shelf height of A"), ("1,99999999999,0", "y of A")])
+def test_a_position_that_cannot_be_in_metres_is_refused(sqlite, row, why):
+    with pytest.raises(InputError, match=f"{why} .* name its unit"):
+        location_list.import_list(sqlite, CONTROLLER, f"location,x,y,shelf height\nA,{row}".encode())
