@@ -1,6 +1,5 @@
 """The work list, as a rig or a fleet manager uses it. Each call may be repeated if no answer came."""
 
-import math
 import uuid
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -9,8 +8,9 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.locations import FARTHEST_M
 from steel_inventory.domain.roles import Actor, Role
-from steel_inventory.domain.values import name_of, tidy
+from steel_inventory.domain.values import name_of, printable, tidy
 from steel_inventory.domain.visits import Offer, PlaceState, Visit, VisitOutcome
 from steel_inventory.ledger.reconciliation import stock_takes
 from steel_inventory.ledger.storage.database import Ledger
@@ -54,7 +54,7 @@ def take_next(
     ledger: Ledger, rig: str, take: str | None = None, at: Point | None = None, drives_by_name: bool = False
 ) -> Offer:
     """From that stock-take, or from any that is running. `at` is the rig's x and y on the map."""
-    if at and not all(map(math.isfinite, at)):
+    if at and not all(abs(each) <= FARTHEST_M for each in at):
         raise InputError(f"a rig cannot stand at {at[0]}, {at[1]}")
     request = Request(name_of("rig's name", rig), at, drives_by_name)
     if not take:
@@ -75,7 +75,7 @@ def renew(ledger: Ledger, visit_id: str) -> Visit:
 def finish(ledger: Ledger, visit_id: str, outcome: VisitOutcome, record_id: str = "", note: str = "") -> None:
     """The record may still be in the rig's outbox."""
     record_id = record_id and _whole_id(record_id)
-    note = "".join(filter(str.isprintable, tidy(note)))[:_LONGEST_NOTE]
+    note = printable(tidy(note))[:_LONGEST_NOTE]
     with turn_at(ledger) as turn:
         handing_out.report(turn, leases.one(turn.connection, visit_id), outcome, record_id, note)
 

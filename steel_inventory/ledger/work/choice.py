@@ -99,5 +99,6 @@ def _distance_m(place: Any, at: Point | None) -> float:
 
 
 def _squared_distance(at: Point) -> ColumnElement[Any]:
-    across, along = COLUMNS.x_m - at[0], COLUMNS.y_m - at[1]
+    """To the millimetre, since PostgreSQL refuses a square that is too small for it."""
+    across, along = COLUMNS.x_m - round(at[0], 3), COLUMNS.y_m - round(at[1], 3)
     return across * across + along * along

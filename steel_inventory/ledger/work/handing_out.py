@@ -95,12 +95,16 @@ def report(turn: Turn, lease: Lease, outcome: VisitOutcome, record_id: str, note
     for record in entries.with_ids(turn.connection, [record_id] if record_id else []):
         if not record.revision and not is_same_place(record.location, lease.location):
             raise InputError(f"the record {record_id} is not of {lease.location}")
+    if record_id and leases.is_reported(turn.connection, lease.location, record_id):
+        raise InputError(f"the record {record_id} is of an earlier visit to {lease.location}")
     leases.end(turn, lease, outcome, record_id, note)
     leases.note_heard(turn, lease)
 
 
 def ask_again(work: WorkList, locations: Collection[str], author: str) -> list[str]:
     """Those of them that were left to people, or without any all such, get their visits anew."""
+    if work.turn.now_ns >= work.stock_take.ends_ns:
+        raise InputError(f"{work.stock_take.name} has ended, so no rig would go; first give it a later end")
     places = {place.location: place.state for place in work.places()}
     if unknown := sorted(set(locations).difference(places)):
         raise InputError(f"{work.stock_take.name} has no location {unknown[0]}")
@@ -113,7 +117,8 @@ def ask_again(work: WorkList, locations: Collection[str], author: str) -> list[s
 
 def _must_rest(turn: Turn, latest: Lease) -> bool:
     """A rig with a dead camera would otherwise run through the list, and use up every location's visits."""
-    if not latest.record_has_arrived or turn.now_ns >= latest.ends_ns + in_ns(turn.settings.later_s):
+    has_rested = turn.now_ns >= latest.ends_ns + in_ns(turn.settings.later_s)
+    if has_rested or latest.outcome is not VisitOutcome.SEEN:
         return False
     records = leases.last_records_of_rig(turn.connection, latest.rig, _FAULTS_IN_A_ROW)
     faults_at = {record.location for record in records if looking_again.is_rigs_own_trouble(record)}

@@ -80,10 +80,19 @@ def latest_of_rig(connection: Connection, rig: str) -> Lease | None:
     return _latest(connection, COLUMNS.rig == rig)
 
 
-def last_records_of_rig(connection: Connection, rig: str, visits: int) -> list[Entry]:
-    """Of its last visits, as far as they have one and it has arrived."""
-    query = select(COLUMNS.record_id).where(COLUMNS.rig == rig).order_by(COLUMNS.taken_ns.desc())
-    return entries.with_ids(connection, connection.scalars(query.limit(visits)).all())
+def last_records_of_rig(connection: Connection, rig: str, most: int) -> list[Entry]:
+    """Of those that have arrived. That of its very last visit is usually still in its outbox."""
+    query = (
+        select(COLUMNS.record_id).where(COLUMNS.rig == rig, _HAS_ARRIVED).order_by(COLUMNS.taken_ns.desc())
+    )
+    return entries.with_ids(connection, connection.scalars(query.limit(most)).all())
+
+
+def is_reported(connection: Connection, location: str, record_id: str) -> bool:
+    is_seen = COLUMNS.outcome == VisitOutcome.SEEN
+    return bool(
+        _latest(connection, (COLUMNS.location == location) & (COLUMNS.record_id == record_id) & is_seen)
+    )
 
 
 def latest_at(connection: Connection, location: str) -> Lease | None:

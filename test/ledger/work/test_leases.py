@@ -129,6 +129,22 @@ def test_reports_that_cannot_be_right_are_refused(sqlite):
         work.change_settings(sqlite, CONTROLLER, most_looks=0)
 
 
+def test_one_record_cannot_end_two_visits(sqlite):
+    """The second would count neither as a look nor as a failure, and the rig would be sent for ever."""
+    site = Site(sqlite, racks(1, 1))
+    first = site.see(site.ask().visit, 48)
+    with pytest.raises(InputError, match="of an earlier visit"):
+        work.finish(sqlite, site.ask().visit.id, VisitOutcome.SEEN, first.id)
+
+
+def test_any_position_gives_a_visit_or_a_clear_refusal(ledger):
+    site = Site(ledger, racks(1, 2))
+    assert site.ask(at=(1e-200, 0)).visit.location == "1-1"
+    for far in (1e200, float("nan")):
+        with pytest.raises(InputError, match="cannot stand at"):
+            site.ask("agv2", at=(far, 0))
+
+
 def test_a_location_without_a_pose_is_only_for_a_rig_that_drives_by_name(sqlite):
     site = Site(sqlite, [Location("Yard"), Location("Dock", x_m=1, y_m=1)])
     assert site.ask().is_all_done

@@ -152,6 +152,22 @@ def test_a_rig_with_a_dead_camera_does_not_run_through_the_list(sqlite):
     assert set(site.states().values()) == {"agrees"}
 
 
+def test_it_rests_too_if_it_always_asks_before_its_last_record_is_forwarded(sqlite):
+    site, outbox = Site(sqlite, racks(1, 9)), []
+
+    def visit_with_a_late_record(**seen):
+        if visit := site.ask().visit:
+            outbox.append(sweep_of(visit, **seen))
+            work.finish(sqlite, visit.id, VisitOutcome.SEEN, outbox[-1].id)
+        while outbox[bool(visit) :]:
+            site.store(outbox.pop(0))
+        return visit
+
+    assert sum(bool(visit_with_a_late_record(**BROKEN)) for _ in range(9)) == 4
+    site.wait(301)
+    assert [bool(visit_with_a_late_record()) for _ in range(3)] == [True, False, True]
+
+
 @pytest.mark.parametrize("trouble", [DOUBT, BROKEN])
 def test_a_controller_sends_rigs_back_with_their_limits_anew(sqlite, cli, trouble):
     site = Site(sqlite, racks(1, 1), most_looks=2, most_failures=2)
@@ -165,6 +181,11 @@ def test_a_controller_sends_rigs_back_with_their_limits_anew(sqlite, cli, troubl
         assert cli(*revisit).rows == [{"location": "1-1"}]
     site.visit()
     assert site.why() == ("agrees", None)
+
+
+def test_no_rig_is_said_to_go_back_once_the_stock_take_has_ended(sqlite, cli):
+    Site(sqlite, racks(1, 1)).take(ends=1, name="December")
+    assert "December has ended" in cli("stock", "revisit", "--take", "December", "--ledger", sqlite.name).err
 
 
 def test_a_rig_whose_clock_is_outside_the_period_is_not_sent_for_ever(sqlite):
