@@ -56,7 +56,11 @@ def read_model(folder: Path, card_type: type[CardType]) -> tuple[CardType, dict[
     if stored_format > card_type.NEWEST_FORMAT:
         raise InputError(f"{card_path}: format {stored_format} needs a newer steel_inventory")
     card = validated(card_type, values, card_path)
-    return card, {name: _checked(folder, name, digest) for name, digest in card.files.items()}
+    return card, checked_files(folder, card.files)
+
+
+def checked_files(folder: Path, digests: dict[str, str]) -> dict[str, bytes]:
+    return {name: _checked(folder, name, digest) for name, digest in digests.items()}
 
 
 def write_model(folder: Path, card: CardType, files: dict[str, bytes]) -> CardType:

@@ -1,12 +1,17 @@
 """Adding, trying, releasing and taking back, as a controller does."""
 
+import json
+from dataclasses import replace
+
 import pytest
 
+from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.fleet import ModelInUse, ModelKind
 from steel_inventory.domain.roles import Actor, NotAllowed, Role
 from steel_inventory.ledger.storage import backup
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.items.classifier import Classifier
+from steel_inventory.perception.model_folder import sha256
 from steel_inventory.services.fleet import releases, trials
 from steel_inventory.services.fleet.fetching import fetch
 from steel_inventory.services.fleet.learning import RigLearning
@@ -116,6 +121,38 @@ def test_only_a_whole_model_that_runs_is_added(models, tmp_path):
         assert cause in models("add", folder).err
     assert models("list").out == ""
     assert models("add", "pieces").out == models("add", "pieces").out != ""
+
+
+def test_a_folder_whose_writing_was_cut_off_is_added_as_it_loads(central, tmp_path):
+    """A stored model is never changed, so other bytes under its hash would spoil it for good."""
+    folder = variant(tmp_path / "new", "pieces")
+    network = (folder / "pieces.onnx").read_bytes()
+    (folder / "pieces.onnx").rename(folder / f".{sha256(network)}")
+    (folder / "pieces.onnx").write_bytes(b"of the model before")
+    fetch(central, releases.add(central, CONTROLLER, folder), tmp_path / "fetched")
+    assert (tmp_path / "fetched" / "pieces.onnx").read_bytes() == network
+
+
+def test_no_hash_leads_out_of_a_models_folder(central, tmp_path):
+    folder = variant(tmp_path / "new", "pieces")
+    card = json.loads((folder / "card.json").read_bytes()) | {"files": {"pieces.onnx": "./beside"}}
+    (folder / "card.json").write_text(json.dumps(card))
+    with pytest.raises(InputError, match="outside its folder"):
+        releases.add(central, CONTROLLER, folder)
+    model = replace(releases.add(central, CONTROLLER, variant(tmp_path / "sound", "pieces")), hash="../up")
+    with pytest.raises(InputError, match="cannot be the name"):
+        fetch(central, model, tmp_path / "rig" / model.hash)
+    assert not (tmp_path / "up").exists()
+
+
+def test_a_models_name_and_note_are_printable(central, tmp_path):
+    folder = variant(tmp_path / "new", "pieces")
+    with pytest.raises(InputError, match="printable"):
+        releases.add(central, CONTROLLER, folder, "\x1b[2J")
+    model = releases.add(central, CONTROLLER, folder)
+    trials.try_model(central, CONTROLLER, model.hash)
+    with pytest.raises(InputError, match="printable"):
+        releases.release(central, CONTROLLER, model.hash, "caf\udce9", anyway=True)
 
 
 def test_only_a_controller_may(central, tmp_path):

@@ -25,10 +25,11 @@ class DamagedModel(InputError):
 
 def fetch(ledger: Ledger, model: Model, folder: Path) -> None:
     """Files that are there and sound are kept, so a fetch that was cut off goes on where it stopped."""
+    for name in (model.hash, *model.files):
+        if not is_plain_name(name):
+            raise DamagedModel(f"{name!r} cannot be the name of a model's folder or file")
     folder.mkdir(parents=True, exist_ok=True)
     for name, digest in model.files.items():
-        if not is_plain_name(name):
-            raise DamagedModel(f"{name!r} cannot be the name of a model's file")
         if _digest_of(folder / name) == digest:
             continue
         partial = folder / f".{name}.partial"

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -11,11 +12,11 @@ from steel_inventory.domain.fleet import ModelKind
 from steel_inventory.domain.record_json import from_json
 from steel_inventory.domain.roles import Actor, Role
 from steel_inventory.domain.status import Word
-from steel_inventory.domain.values import MAX_NAME, tidy
+from steel_inventory.domain.values import MAX_NAME, name_of
 from steel_inventory.ledger.fleet import models
 from steel_inventory.ledger.fleet.models import Model, Release
 from steel_inventory.ledger.storage.database import Ledger
-from steel_inventory.perception.model_folder import CARD_NAME
+from steel_inventory.perception.model_folder import CARD_NAME, checked_files
 from steel_inventory.services.fleet.fetching import is_plain_name
 from steel_inventory.services.fleet.trial_results import Trial
 from steel_inventory.services.fleet.trials import loaded
@@ -73,17 +74,25 @@ class ModelStory:
         return sorted(events)
 
 
+class _Card(NamedTuple):
+    kind: ModelKind
+    digests: dict[str, str]  # by file
+    content: bytes
+
+
 def add(ledger: Ledger, actor: Actor, folder: Path, name: str = "") -> Model:
     """Only a folder that is whole and gives an answer. One that the ledger has is not added again."""
     actor.require(Role.CONTROLLER, "add a model")
-    kind, names = _read_card(folder)
-    if sum(file.stat().st_size for each in names if (file := folder / each).is_file()) > MAX_MODEL_BYTES:
+    kind, digests, card = _read_card(folder)
+    name = name_of("model's name", name or folder.resolve().name[:MAX_NAME])
+    if sum(file.stat().st_size for each in digests if (file := folder / each).is_file()) > MAX_MODEL_BYTES:
         raise InputError(f"{folder}: a model may be at most {MAX_MODEL_BYTES // 10**6} MB")
+    files = checked_files(folder, digests) | {CARD_NAME: card}
     _, model_hash = loaded(kind, folder)
-    files = {each: (folder / each).read_bytes() for each in (*names, CARD_NAME)}
+    if _read_card(folder).content != card:
+        raise InputError(f"{folder} changed while it was being read")
     with ledger.entering() as connection:
         known = [each for each in models.every(connection) if each.hash == model_hash]
-        name = tidy(name or folder.resolve().name)[:MAX_NAME]
         return known[0] if known else models.add(connection, model_hash, kind, name, files, actor.name)
 
 
@@ -151,20 +160,18 @@ def _stories(connection: Connection) -> list[ModelStory]:
     return [story_of(model) for model in models.every(connection)]
 
 
-def _read_card(folder: Path) -> tuple[ModelKind, list[str]]:
+def _read_card(folder: Path) -> _Card:
     try:
-        card = json.loads((folder / CARD_NAME).read_bytes())
-        kind, names = card["kind"], list(card["files"].keys())
+        card = json.loads(content := (folder / CARD_NAME).read_bytes())
+        kind, digests = card["kind"], {name: str(digest) for name, digest in card["files"].items()}
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{folder} is not a model folder: it needs a whole {CARD_NAME}") from error
     if kind not in list(ModelKind):
         raise InputError(f"{folder} holds a {kind} model; only these are released: {', '.join(ModelKind)}")
-    if not all(map(is_plain_name, names)):
+    if not all(map(is_plain_name, (*digests, *digests.values()))):  # a file may wait under its digest
         raise InputError(f"{folder / CARD_NAME} names a file outside its folder")
-    return ModelKind(kind), names
+    return _Card(ModelKind(kind), digests, content)
 
 
 def _note(text: str) -> str:
-    if len(text) > _MAX_NOTE:
-        raise InputError(f"a note may have {_MAX_NOTE} characters")
-    return tidy(text)
+    return name_of("note", text, _MAX_NOTE) if text.strip() else ""
