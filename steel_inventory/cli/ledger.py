@@ -47,13 +47,14 @@ def restore(file: Path, /, *, place: LedgerPlace = None) -> None:
 
 
 @ledger.command
-def forward(*, to: str | None = None, place: LedgerPlace = None) -> None:
+def forward(*, to: str | None = None, again: bool = False, place: LedgerPlace = None) -> None:
     """Send a rig's waiting records now.
 
     Args:
         to: The central ledger's URL. Default: that of its rig file.
+        again: Also those that were sent before, if the central ledger lacks them, as after a restore.
     """
-    tell(f"{upkeep.forward(Ledger(place, create=False), to)} records forwarded")
+    tell(f"{upkeep.forward(Ledger(place, create=False), to, again)} records forwarded")
 
 
 @ledger.command

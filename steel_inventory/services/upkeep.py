@@ -46,13 +46,15 @@ def prepare(ledger: Ledger, for_practice: bool) -> None:
         set_setting(connection, "practice", for_practice or None)
 
 
-def forward(ledger: Ledger, to: str | None) -> int:
-    """From then on, the ledger feeds that central one."""
+def forward(ledger: Ledger, to: str | None, again: bool = False) -> int:
+    """From then on, the ledger feeds that central one. `again` also sends what that one has lost."""
     with ledger.reading() as connection:
         place = to or setting(connection, "central")
     if not place:
         raise InputError(f"{ledger.name} has no central ledger; give --to")
     central = Ledger(place, create=False)
+    if again:
+        forwarding.queue_what_it_lacks(ledger, central)
     sent = forwarding.forward(ledger, central)
     with ledger.writing() as connection:
         set_setting(connection, "central", central.name)

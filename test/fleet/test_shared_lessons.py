@@ -15,6 +15,7 @@ from steel_inventory.services import upkeep
 from steel_inventory.services.fleet.learning import RigLearning
 from steel_inventory.services.fleet.lessons import Exchanged, LessonExchange
 from steel_inventory.services.ledger_store import LedgerStore
+from support.reporting import report
 from support.warehouse import Warehouse
 
 pytest.importorskip("mujoco", reason="generated loads need the simulation extra")
@@ -94,6 +95,19 @@ def test_rigs_fill_in_what_a_restored_backup_lacks(central, peers, tmp_path):
         assert two.in_use == ["wrong"]
         one.once(restored), two.once(restored)
     assert two.in_use == ["right"]
+
+
+def test_a_backup_is_restored_though_rigs_have_already_found_the_new_ledger(central, peers, ledger, tmp_path):
+    one, two, _ = peers
+    Warehouse(central)
+    one.teach("old")
+    one.once(central), report(central, "agv")
+    backup.back_up(central, tmp_path / "monday.db")
+    one.teach("new")
+    one.once(ledger), report(ledger, "agv")
+    backup.restore(tmp_path / "monday.db", ledger)
+    one.once(ledger), two.once(ledger)
+    assert sorted(two.in_use) == ["new", "old"]
 
 
 def test_simulated_lessons_never_reach_a_real_rig(central, peers, tmp_path):

@@ -185,6 +185,25 @@ def test_a_backup_restores_records_and_pictures_into_either_database(ledger, tmp
         back_up(ledger, tmp_path / "first")
 
 
+def test_a_rig_sends_again_what_a_restored_central_ledger_lacks(ledger, tmp_path, cli):
+    rig, lost = Warehouse(Ledger(tmp_path / "rig.db")), Ledger(tmp_path / "lost.db")
+
+    def sweep_and_forward(location):
+        sweep = rig.sweep(location, 1, 5)
+        with rig.ledger.writing() as connection:
+            entries.queue_for_forwarding(connection, sweep.id)
+        forward(rig.ledger, lost)
+
+    sweep_and_forward("A")
+    back_up(lost, tmp_path / "monday.db")
+    sweep_and_forward("B")
+    restore(tmp_path / "monday.db", ledger)
+    command = "ledger", "forward", "--ledger", rig.ledger.name, "--to", ledger.name
+    sent = [cli(*command, *more).err.split()[0] for more in ([], ["--again"], ["--again"])]
+    with ledger.reading() as connection:
+        assert (sent, [each.location for each in entries.find(connection)]) == (["0", "1", "0"], ["A", "B"])
+
+
 def test_a_ledger_that_gets_a_central_one_later_forwards_peoples_work_too(ledger, tmp_path):
     store = LedgerStore(tmp_path / "rig.db", "agv")
     site, record_id = Warehouse(store.ledger), record(store)

@@ -28,6 +28,15 @@ _HOLDS_WORK = (
     account_tables.users,
     account_tables.tokens,
     record_tables.started,
+    fleet_tables.models,
+)
+# A backup replaces these. Running rigs fill them within seconds of finding a new ledger, and do so again.
+_REPLACED = (
+    record_tables.settings,
+    fleet_tables.rig_reports,
+    fleet_tables.lesson_files,
+    fleet_tables.lessons,
+    fleet_tables.approvals,
 )
 # Their marks mean nothing in another database, which works them out anew.
 _OF_ONE_DATABASE = (record_tables.touched_locations, work_tables.work_lists, work_tables.work_places)
@@ -69,7 +78,8 @@ def _copy(source: Ledger, target: Ledger) -> int:
     with source.reading() as old, target.writing() as new:
         if not is_empty(new):
             raise InputError(f"{target.name} is not empty; restore into a new ledger")
-        new.execute(record_tables.settings.delete())
+        for table in _REPLACED:
+            new.execute(table.delete())
         for table in schema.metadata.sorted_tables:
             if table in _OF_ONE_DATABASE:
                 continue

@@ -7,7 +7,9 @@ from typing import Any
 from sqlalchemy import Connection, Table, func, select
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.status import Status
 from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.among import among
 from steel_inventory.ledger.storage.database import Ledger, LedgerError, setting
 from steel_inventory.ledger.storage.entries import COLUMNS
 from steel_inventory.ledger.storage.schema import record_tables as tables
@@ -49,6 +51,17 @@ def forward(local: Ledger, central: Ledger, go_on: Callable[[], bool] = lambda: 
             here.execute(tables.outbox.delete().where(tables.outbox.c.record_id == record_id))
         sent += 1
     return sent
+
+
+def queue_what_it_lacks(local: Ledger, central: Ledger) -> None:
+    """A central ledger that was restored has lost what was forwarded since its backup."""
+    with local.reading() as here, central.reading() as there:
+        require_alike(there, central, local.name, bool(setting(here, "practice")))
+        finished = set(here.scalars(select(COLUMNS.id).where(COLUMNS.status != Status.DRAFT)))
+        lacking = finished - set(there.scalars(select(COLUMNS.id).where(among(COLUMNS.id, finished))))
+    with local.writing() as here:
+        for record_id in lacking - set(here.scalars(select(tables.outbox.c.record_id))):
+            entries.queue_for_forwarding(here, record_id)
 
 
 def _rows_of(connection: Connection, record_id: str) -> dict[Table, list[dict[str, Any]]]:
