@@ -4,7 +4,7 @@ from typing import Any
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 
-from steel_inventory.services import stock_takes
+from steel_inventory.services import stock_takes, work
 from steel_inventory.services.fleet import health
 from steel_inventory.services.fleet.stock_take_map import MapState, map_of
 from steel_inventory.web.context import actor, ledger
@@ -34,6 +34,14 @@ def forget() -> Any:
     health.forget(ledger(), actor(), request.form["rig"])
     flash(f"{request.form['rig']} is off the list until it reports again.")
     return redirect(url_for(".show"))
+
+
+@pages.post("/fleet/revisit")
+def revisit() -> Any:
+    take = request.form["take"]
+    again = work.ask_again(ledger(), actor(), take, ())
+    flash(f"Locations handed back to the rigs: {len(again)}.")
+    return redirect(url_for(".show", take=take))
 
 
 @pages.app_template_filter()

@@ -7,6 +7,7 @@ from steel_inventory.domain.view import View
 from steel_inventory.domain.visits import VisitOutcome
 from steel_inventory.ledger.storage import entries
 from steel_inventory.services import evidence, work
+from support.reporting import report
 from support.warehouse import now_in_hours
 from support.work import Site, racks, sweep_of
 
@@ -49,3 +50,27 @@ def test_the_share_of_lines_closed_by_rigs_leaves_out_all_that_a_person_touched(
     site.settle(site.sweep("1-4", now_in_hours(), 20, "review"), void=True)
     (row,) = cli("stock", "takes", "--json", "--ledger", site.ledger.name).rows
     assert (row["lines"], row["final"], row["closed_by_rigs"], row["by_rigs_percent"]) == (5, 4, 2, 40)
+
+
+def test_a_controller_sends_the_rigs_back_and_plans_cycle_counts(site, person, look_at):
+    site, desk = Site(site.ledger, racks(1, 3), most_looks=1), person("clerk", "controller", "phone")
+    report(site.ledger, "agv1")
+    site.visit(47)
+    desk.goto("/fleet")
+    desk.click("text=Send the rigs back")
+    desk.wait_for_selector("text=handed back to the rigs: 1")
+    assert site.states()["1-1"] == "look_again"
+
+    desk.click("text=Cycle counts")
+    desk.fill("[name=locations]", "2")
+    desk.fill("[name=days]", "7")
+    desk.click("button:text-is('Save')")
+    desk.wait_for_selector("#schedule:has-text('2 locations every 7 days')")
+    assert desk.locator("tbody td:nth-child(2)").all_inner_texts() == ["It differed", "Unseen longest"]
+    look_at(desk, "cycle counts")
+    desk.click("text=Remove the schedule")
+    desk.wait_for_selector("text=None is scheduled")
+    desk.fill("[name=locations]", "1")
+    desk.click("text=Start one now")
+    desk.wait_for_selector("#progress h1:has-text('Cycle 2')")
+    assert desk.locator(".place").count() == 1
