@@ -7,6 +7,7 @@ from steel_inventory.domain.arrays import Color
 from steel_inventory.domain.bars import BarCount, Region
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
+from steel_inventory.imaging.backdrop import with_backdrop_dimmed
 from steel_inventory.perception.bars.card import (
     INT8_NETWORK_FILE,
     NETWORK_FILE,
@@ -40,7 +41,8 @@ class BarCounter:
         return BarCounter(card, network, Network(specialist, runtime) if specialist else None)
 
     def count(self, frame: Frame, area: CountingArea = _EVERYTHING) -> BarCount:
-        return count_sighting(self.search(frame.color, area), frame, self.card, area)
+        sighting = self.search(with_backdrop_dimmed(frame, area.depth_window_m), area)
+        return count_sighting(sighting, frame, self.card, area)
 
     def search(self, photo: Color, area: CountingArea = _EVERYTHING) -> Sighting:
         found = _search(self._detector, photo, area)
