@@ -11,7 +11,6 @@ import json
 import multiprocessing
 import time
 from contextlib import contextmanager
-from multiprocessing.connection import wait
 from pathlib import Path
 
 import cyclopts
@@ -78,10 +77,12 @@ def _sweep(ledger, world, stock_take):
     ]
     for each in fleet:
         each.start()
-    while running := [each.sentinel for each in fleet if each.is_alive()]:
-        wait(running, _REPORT_SEC)
+    while running := [each for each in fleet if each.is_alive()]:
+        running[0].join(_REPORT_SEC)
         if any(each.exitcode for each in fleet):
             raise RuntimeError("an AGV has failed")
+        if not running[0].is_alive():
+            continue
         progress = work.progress(ledger, world.name)
         tell(
             f"{time.strftime('%H:%M')} {world.name}: {len(scoring.looks_in(world))} sweeps, "
