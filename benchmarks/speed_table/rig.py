@@ -115,7 +115,7 @@ def _agv(folder: Path, release: Path | None = None) -> _Agv:
     settings = _settings(folder)
     if release:
         del settings["location"], settings["classifier"]
-    with running(folder, "release" if release else "now", settings, {"arm": settings["arm"]}, release) as ros:
+    with running(folder, "then" if release else "now", settings, {"arm": settings["arm"]}, release) as ros:
         fleet = Fleet(ros)
         ros.wait_for(lambda: ros.probe.count_subscribers("arm_controller/joint_trajectory"), "the arm")
 
