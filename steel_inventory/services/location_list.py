@@ -1,7 +1,8 @@
 """The site's list of locations."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 
 from steel_inventory.domain.locations import Location, as_listed
 from steel_inventory.domain.roles import Actor, Role
@@ -45,12 +46,15 @@ def preview_list(
     return reading
 
 
-def _notes_on_driving(listed: Sequence[Location]) -> list[str]:
+def _notes_on_driving(listed: Sequence[Location]) -> Iterator[str]:
     """A list without any heading is not meant for driving."""
-    without_pose = [location.name for location in listed if ParkingPose.of(location) is None]
+    poses = {location.name: ParkingPose.of(location) for location in listed}
+    without_pose = [name for name, pose in poses.items() if pose is None]
     if without_pose and any(location.heading_deg is not None for location in listed):
-        return [f"without x, y and heading, so no mission drives to them: {some(without_pose)}"]
-    return []
+        yield f"without x, y and heading, so no mission drives to them: {some(without_pose)}"
+    times = Counter(poses.values())
+    if alike := [name for name, pose in poses.items() if pose and times[pose] > 1]:
+        yield f"with another's x, y, heading and shelf height, so a rig would sweep one place: {some(alike)}"
 
 
 def import_list(

@@ -13,6 +13,7 @@ from steel_inventory.domain.roles import Actor, Role
 from steel_inventory.domain.values import name_of, printable, tidy
 from steel_inventory.domain.visits import Offer, PlaceState, Visit, VisitOutcome
 from steel_inventory.ledger.reconciliation import stock_takes
+from steel_inventory.ledger.reconciliation.places import as_known_locations
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.ledger.work import handing_out, leases
 from steel_inventory.ledger.work.choice import Point, Request
@@ -102,7 +103,8 @@ def places(ledger: Ledger, take: str | None = None) -> list[Place]:
 def ask_again(ledger: Ledger, actor: Actor, take: str | None, locations: Sequence[str]) -> list[str]:
     """Hands locations that were left to people back to the rigs, and returns them. By default, all such."""
     actor.require(Role.CONTROLLER, "send rigs back")
-    names = list(dict.fromkeys(map(tidy, locations)))
+    with ledger.reading() as connection:
+        names = as_known_locations(connection, locations)
     return _once_caught_up(ledger, take, lambda work: handing_out.ask_again(work, names, actor.name))
 
 
@@ -163,8 +165,7 @@ def _progress(work: WorkList) -> Progress:
     for state, has_pose, count in work.tally():
         by_state[state] += count
         without_pose += count if state in TO_VISIT and not has_pose else 0
-    take = work.stock_take.name
-    holds = {lease.rig: lease.location for lease in leases.held(work.turn) if lease.take == take}
-    return Progress(
-        take, dict(by_state), without_pose, dict.fromkeys(leases.at_work(work.turn, take), "") | holds
-    )
+    take = work.stock_take
+    holds = {lease.rig: lease.location for lease in leases.held(work.turn) if take.covers(lease.location)}
+    rigs = dict.fromkeys(leases.at_work(work.turn, take.name), "") | holds
+    return Progress(take.name, dict(by_state), without_pose, rigs)

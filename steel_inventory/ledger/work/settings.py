@@ -29,7 +29,7 @@ class WorkSettings:
     def __post_init__(self) -> None:
         for name, (least, most) in _RANGES.items():
             if not least <= getattr(self, name) <= most:
-                raise InputError(f"{name} must be from {least} to {most}, not {getattr(self, name):g}")
+                raise InputError(f"{name} must be from {least} to {most}, not {getattr(self, name)}")
 
     @staticmethod
     def of(connection: Connection) -> "WorkSettings":

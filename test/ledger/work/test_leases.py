@@ -125,8 +125,9 @@ def test_reports_that_cannot_be_right_are_refused(sqlite):
     work.finish(sqlite, visit.id, VisitOutcome.BLOCKED)
     with pytest.raises(work.ReportedOtherwise, match="as blocked"):
         work.finish(sqlite, visit.id, VisitOutcome.FAILED)
-    with pytest.raises(InputError, match="most_looks must be from 1"):
-        work.change_settings(sqlite, CONTROLLER, most_looks=0)
+    for most_looks in (0, 10**400):
+        with pytest.raises(InputError, match="most_looks must be from 1"):
+            work.change_settings(sqlite, CONTROLLER, most_looks=most_looks)
 
 
 def test_one_record_cannot_end_two_visits(sqlite):
@@ -199,6 +200,13 @@ def test_two_stock_takes_share_what_became_of_a_visit(sqlite, cli):
     work.finish(sqlite, site.ask().visit.id, VisitOutcome.SEEN, str(uuid.uuid4()))
     assert site.ask().visit is None
     assert [place.state for place in work.places(sqlite, "January")] == ["look_again", "record_awaited"]
+
+
+def test_progress_names_a_rig_that_holds_a_location_for_another_stock_take(sqlite):
+    site = Site(sqlite, racks(1, 1))
+    site.take(ends=now_in_hours() + 1, name="Also")
+    site.ask(take="Also")
+    assert work.progress(sqlite, "January").rigs == {"agv1": "1-1"}
 
 
 def test_a_stock_take_that_is_started_anew_forgets_the_cancelled_ones_visits(sqlite):

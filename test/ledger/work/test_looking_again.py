@@ -1,5 +1,6 @@
 import pytest
 
+from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.reasons.bars import BarReason
 from steel_inventory.domain.reasons.gate import GateReason
 from steel_inventory.domain.reasons.items import ItemReason
@@ -11,7 +12,7 @@ from steel_inventory.domain.view import View
 from steel_inventory.domain.visits import VisitOutcome
 from steel_inventory.ledger.reconciliation.queue import Filter
 from steel_inventory.services import work
-from support.warehouse import now_in_hours
+from support.warehouse import CONTROLLER, now_in_hours
 from support.work import Site, racks, sweep_of
 
 
@@ -172,7 +173,7 @@ def test_it_rests_too_if_it_always_asks_before_its_last_record_is_forwarded(sqli
 def test_a_controller_sends_rigs_back_with_their_limits_anew(sqlite, cli, trouble):
     site = Site(sqlite, racks(1, 1), most_looks=2, most_failures=2)
     revisit = "stock", "revisit", "--json", "--ledger", sqlite.name
-    assert "January has no location 9-9" in cli(*revisit, "9-9").err
+    assert "knows the location 9-9" in cli(*revisit, "9-9").err
     for _ in range(2):
         site.visit(**trouble)
         assert cli(*revisit).rows == []
@@ -181,6 +182,15 @@ def test_a_controller_sends_rigs_back_with_their_limits_anew(sqlite, cli, troubl
         assert cli(*revisit).rows == [{"location": "1-1"}]
     site.visit()
     assert site.why() == ("agrees", None)
+
+
+def test_rigs_are_sent_back_to_a_location_however_it_is_typed_but_only_within_the_scope(sqlite):
+    site = Site(sqlite, racks(1, 1, 2), most_looks=1)
+    site.take(ends=now_in_hours() + 1, locations=["1-1b"], name="Upstairs")
+    site.see(site.ask(take="January").visit, 48)
+    assert work.ask_again(sqlite, CONTROLLER, "January", [" 1-1A"]) == ["1-1a"]
+    with pytest.raises(InputError, match="Upstairs has no location 1-1a"):
+        work.ask_again(sqlite, CONTROLLER, "Upstairs", ["1-1a"])
 
 
 def test_no_rig_is_said_to_go_back_once_the_stock_take_has_ended(sqlite, cli):

@@ -93,6 +93,7 @@ def test_a_rig_leaves_an_aisle_that_is_blocked(sqlite):
         ("yaw_rad", "-1.5708"),
         ("Yaw [rad]", "-1.5708"),
         ("yaw", "-1.5708 rad"),
+        ("yaw (rad)", "-90°"),
     ],
 )
 def test_the_list_gives_headings_in_degrees_or_radians(sqlite, header, cell):
@@ -106,7 +107,12 @@ def test_the_list_gives_headings_in_degrees_or_radians(sqlite, header, cell):
 
 @pytest.mark.parametrize(
     ("cell", "why"),
-    [("1.5708", "may be in radians"), ("0.52\nB,1,3,3.66", "may be in radians"), ("900", "from -360 to 360")],
+    [
+        ("1.5708", "may be in radians"),
+        ("0.52\nB,1,3,3.66", "may be in radians"),
+        ("900", "from -360 to 360"),
+        ("100 gon", "is in 'gon'"),
+    ],
 )
 def test_a_heading_that_may_turn_the_rig_the_wrong_way_is_refused(sqlite, cell, why):
     with pytest.raises(InputError, match=why):
@@ -122,3 +128,15 @@ def test_a_small_heading_among_large_ones_is_in_degrees(sqlite):
 def test_a_position_that_cannot_be_in_metres_is_refused(sqlite, row, why):
     with pytest.raises(InputError, match=f"{why} .* name its unit"):
         location_list.import_list(sqlite, CONTROLLER, f"location,x,y,shelf height\nA,{row}".encode())
+
+
+def test_the_positions_show_the_decimal_mark_of_the_headings(sqlite):
+    location_list.import_list(sqlite, CONTROLLER, b"location,x,y,yaw (rad)\nA,1.25,2,3.142")
+    assert location_list.every_location(sqlite)[0].heading_deg == pytest.approx(180, abs=0.1)
+
+
+def test_shelves_whose_heights_were_not_read_are_pointed_out(sqlite):
+    content = b"location,x,y,heading,elevation\nA,1,2,90,0\nB,1,2,90,1.4\nC,1,2,-90,0"
+    assert (
+        location_list.import_list(sqlite, CONTROLLER, content).remarks.notes[-1].endswith("one place: A, B")
+    )
