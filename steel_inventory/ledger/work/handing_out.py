@@ -4,12 +4,16 @@ import uuid
 from collections.abc import Collection, Sequence
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.inspection import Kind
 from steel_inventory.domain.location_labels import is_same_place
+from steel_inventory.domain.status import Status
 from steel_inventory.domain.visits import Offer, ParkingPose, PlaceState, Visit, VisitOutcome
 from steel_inventory.ledger import locations as location_list
 from steel_inventory.ledger.reconciliation import stock_takes
+from steel_inventory.ledger.reconciliation.looks import FOR_EVER_NS, looks_within
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
 from steel_inventory.ledger.storage import entries
+from steel_inventory.ledger.storage.entries import Entry
 from steel_inventory.ledger.work import leases, looking_again
 from steel_inventory.ledger.work.choice import Choice, Request
 from steel_inventory.ledger.work.leases import Lease
@@ -52,9 +56,12 @@ def offer(turn: Turn, candidates: Sequence[StockTake], request: Request) -> Offe
     for stock_take in running:
         leases.note_at_work(turn, stock_take.name, request.rig, request.drives_by_name)
     if own and own.is_held(turn.now_ns):
-        if own.take in [each.name for each in running]:
+        if look := _unreported_look(turn, own):
+            leases.end(turn, own, VisitOutcome.SEEN, look.id)
+        elif own.take in [each.name for each in running]:
             return Offer(leases.extend(turn, own))
-        leases.end(turn, own, VisitOutcome.GIVEN_BACK)
+        else:
+            leases.end(turn, own, VisitOutcome.GIVEN_BACK)
 
     waits_s = [_NOT_YET_BEGUN_S] if len(running) < len(candidates) else []
     for stock_take in running:
@@ -115,6 +122,20 @@ def ask_again(work: WorkList, locations: Collection[str], author: str) -> list[s
     return wanted
 
 
+def _unreported_look(turn: Turn, lease: Lease) -> Entry | None:
+    """Of a rig that restarted after its sweep. The same visit again would repeat that look's mistakes."""
+    since = looks_within(turn.connection, lease.taken_ns, FOR_EVER_NS, [lease.location]).get(
+        lease.location, []
+    )
+    for look in reversed(since):
+        is_its_own = (
+            look.kind is Kind.SWEEP and look.rig == lease.rig and look.status is not Status.MANUAL_CHECK
+        )
+        if is_its_own and not leases.is_reported(turn.connection, lease.location, look.id):
+            return look
+    return None
+
+
 def _must_rest(turn: Turn, latest: Lease) -> bool:
     """A rig with a dead camera would otherwise run through the list, and use up every location's visits."""
     has_rested = turn.now_ns >= latest.ends_ns + in_ns(turn.settings.later_s)
@@ -143,6 +164,7 @@ def _visit(work: WorkList, rig: str, location: str, step: Step) -> Visit:
     if step.looks:
         last = entries.as_recorded(connection, step.looks[-1].id)
         light_variant = looking_again.light_variant(step.looks, last)
+    earlier_visits = leases.by_location(connection, work.stock_take, [location])[location]
     return Visit(
         str(uuid.uuid4()),
         work.stock_take.name,
@@ -152,6 +174,6 @@ def _visit(work: WorkList, rig: str, location: str, step: Step) -> Visit:
         ParkingPose.of(location_list.one(connection, location)),
         attempt=len(step.looks) + 1,
         reasons=(step.why,) if step.why else (),
-        stops_variant=looking_again.stops_variant(step.looks),
+        stops_variant=looking_again.stops_variant(step.looks, earlier_visits),
         light_variant=light_variant,
     )

@@ -35,6 +35,10 @@ class Lease:
     note: str = ""
     record_has_arrived: bool = False
 
+    @property
+    def owes_its_record(self) -> bool:
+        return self.outcome is VisitOutcome.SEEN and not self.record_has_arrived
+
     def is_held(self, now_ns: int) -> bool:
         return self.outcome is None and now_ns < self.ends_ns
 

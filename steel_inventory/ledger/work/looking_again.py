@@ -15,6 +15,7 @@ from steel_inventory.domain.reasons.visits import VisitReason
 from steel_inventory.domain.status import Status
 from steel_inventory.ledger.reconciliation.lines import Line
 from steel_inventory.ledger.storage.entries import Entry
+from steel_inventory.ledger.work.leases import Lease
 
 # They say nothing about the location, so they use up none of its looks.
 _RIGS_OWN_TROUBLE = (
@@ -94,9 +95,10 @@ def why_again(open_lines: Sequence[Line], last: Entry, stock_moved: bool) -> Rea
     return VisitReason.DOUBT_TO_SETTLE()
 
 
-def stops_variant(looks: Sequence[Entry]) -> int:
+def stops_variant(looks: Sequence[Entry], earlier_visits: Sequence[Lease]) -> int:
     """Two looks from the same stops would share their blind spots, and so their mistakes."""
-    return len(looks)
+    may_yet_give_a_look = (each.outcome is None or each.owes_its_record for each in earlier_visits)
+    return len(looks) + sum(may_yet_give_a_look)
 
 
 def light_variant(looks: Sequence[Entry], last_as_recorded: Inspection) -> int:

@@ -56,7 +56,7 @@ def _under_way(turn: Turn, leases: Sequence[Lease], is_final: bool) -> Step | No
         if lease.is_held(turn.now_ns):
             return Step(PlaceState.HELD, rig=lease.rig, review_ns=lease.ends_ns)
         given_up_ns = lease.ends_ns + in_ns(turn.settings.record_wait_s)
-        if _owes_its_record(lease) and turn.now_ns < given_up_ns and not is_final:
+        if lease.owes_its_record and turn.now_ns < given_up_ns and not is_final:
             return Step(PlaceState.RECORD_AWAITED, rig=lease.rig, review_ns=given_up_ns)
     return None
 
@@ -69,10 +69,6 @@ def _since_asked_again(
         return leases, looks
     ids, last_before = [look.id for look in looks], leases[marks[-1]].record_id
     return leases[marks[-1] + 1 :], looks[ids.index(last_before) + 1 :] if last_before in ids else looks
-
-
-def _owes_its_record(lease: Lease) -> bool:
-    return lease.outcome is VisitOutcome.SEEN and not lease.record_has_arrived
 
 
 def _failure(turn: Turn, lease: Lease, sweeps: Sequence[Entry]) -> Step | None:
@@ -88,7 +84,7 @@ def _failure(turn: Turn, lease: Lease, sweeps: Sequence[Entry]) -> Step | None:
         return Step(again, why=VisitReason.WAY_WAS_BLOCKED(rig=rig, note=note), rig=rig, due_ns=later_ns)
     if lease.outcome is VisitOutcome.GIVEN_BACK:
         return None
-    if _owes_its_record(lease):
+    if lease.owes_its_record:
         return Step(again, why=VisitReason.RECORD_NEVER_CAME(rig=rig), is_last_resort=True)
     its_sweep = next((sweep for sweep in sweeps if sweep.id == lease.record_id), None)
     if lease.outcome is VisitOutcome.SEEN and its_sweep is None:

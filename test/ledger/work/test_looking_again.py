@@ -102,6 +102,28 @@ def test_a_second_look_has_other_stops_and_other_light_where_that_could_help(
     assert again.reasons[0].cause.code == why
 
 
+def test_a_rig_that_restarts_before_it_reports_does_not_repeat_its_look_from_the_same_stops(sqlite):
+    site = Site(sqlite, racks(1, 1))
+    first = site.ask().visit
+    site.store(sweep_of(first, **BROKEN))
+    assert site.ask().visit == first
+    record = site.store(sweep_of(first, 48))
+    second = site.ask().visit
+    assert (second.attempt, second.stops_variant) == (2, 1)
+    work.finish(sqlite, first.id, VisitOutcome.SEEN, record.id)
+    assert site.ask().visit == second
+
+
+@pytest.mark.parametrize("is_reported", [False, True])
+def test_a_look_that_may_yet_arrive_is_not_repeated_from_the_same_stops(sqlite, is_reported):
+    site = Site(sqlite, racks(1, 1))
+    first = site.ask().visit
+    if is_reported:
+        work.finish(sqlite, first.id, VisitOutcome.SEEN, sweep_of(first, 48).id)
+    site.wait(1801)
+    assert site.ask().visit.stops_variant != first.stops_variant
+
+
 def test_another_rig_looks_again_but_is_waited_for_only_so_long(sqlite):
     site = Site(sqlite, racks(1, 3), lease_s=1000)
     busy = site.ask("agv2").visit
