@@ -20,6 +20,7 @@ from steel_inventory.domain.classification import BARS, Classification
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.status import Status
 from steel_inventory.imaging.photos import find_photos, read_photo
+from steel_inventory.imaging.separation import load_in
 from steel_inventory.imaging.sweep_folder import Sweep
 from steel_inventory.learning.evaluation.classifier_report import table
 from steel_inventory.perception.items.catalogue import stored
@@ -27,6 +28,8 @@ from steel_inventory.perception.items.classifier import Classifier
 from steel_inventory.perception.items.parts import Kind
 from steel_inventory.perception.items.teaching import teach_frames, teach_sweep
 from steel_inventory.perception.items.vote import VoteSettings
+from steel_inventory.perception.loads import LoadReader
+from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.simulation.loads.arranging import DoesNotFit
 from steel_inventory.simulation.loads.camera import simulated_sweep
 from steel_inventory.simulation.loads.piece import Piece, make_piece
@@ -64,8 +67,8 @@ def with_empty_site(folder: str) -> Classifier:
     return Classifier(vote=VoteSettings(site=Path(tempfile.mkdtemp(dir=folder))))
 
 
-def swept(piece: Piece, kind: LoadKind, count: int, rng: np.random.Generator) -> Sweep:
-    """In a light of its own: a quarter brighter or darker, with a cast of about 2 %."""
+def swept(piece: Piece, kind: LoadKind, count: int, rng: np.random.Generator) -> tuple[Sweep, int]:
+    """With its count. In a light of its own: a quarter brighter or darker, with a cast of about 2 %."""
     while True:
         try:
             sweep = simulated_sweep(make_scene(int(rng.integers(10**5)), kind, piece, count), count)
@@ -73,7 +76,8 @@ def swept(piece: Piece, kind: LoadKind, count: int, rng: np.random.Generator) ->
         except DoesNotFit:
             count = max(1, count * 2 // 3)
     light = np.diag(rng.uniform(0.75, 1.25) * rng.normal(1, 0.02, 3))
-    return replace(sweep, frames=tuple(replace(f, color=cv2.transform(f.color, light)) for f in sweep.frames))
+    frames = tuple(replace(frame, color=cv2.transform(frame.color, light)) for frame in sweep.frames)
+    return replace(sweep, frames=frames), count
 
 
 @app.command
@@ -88,15 +92,16 @@ def sweeps(*, items: int = 200, untaught: int = 100, one_colour: bool = False) -
     rng, tally = np.random.default_rng(0), Tally()
     with tempfile.TemporaryDirectory() as folder:
         classifier, timed = with_empty_site(folder), []
+        reader = LoadReader(classifier, PieceCounter.load())
         for number, piece in enumerate(pieces[:items]):
-            teach_sweep(classifier, f"item {number}", swept(piece, "apart", 5, rng))
+            teach_sweep(classifier, f"item {number}", *swept(piece, "apart", 5, rng))
         for number, piece in enumerate(pieces):
             deep: LoadKind = "stack" if piece.family == "carton" else "heap"
             kind, count = (
                 ("layer", rng.integers(3, 20)) if rng.random() < 0.5 else (deep, rng.integers(30, 60))
             )
-            sweep = swept(piece, kind, int(count), rng)
-            result, rows = classifier.identify(sweep), ["untaught"]
+            sweep, _ = swept(piece, kind, int(count), rng)
+            result, rows = reader.identify(sweep, load_in(sweep)), ["untaught"]
             if number < items:
                 is_new_shape = piece.family in HELD_OUT_FAMILIES
                 rows = ["taught", f"taught, in a {kind}", *["taught, of held-out shapes"] * is_new_shape]

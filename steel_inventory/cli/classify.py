@@ -1,5 +1,6 @@
 """`classify`: the item in colour and depth pairs."""
 
+from functools import cache
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +15,8 @@ from steel_inventory.imaging.photos import read_frame
 from steel_inventory.imaging.separation import load_in
 from steel_inventory.imaging.sweep_folder import INDEX_NAME, read_sweep
 from steel_inventory.perception.bars.drawing import captioned
+from steel_inventory.perception.loads import LoadReader
+from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.rigs.setup.file import read_rig
 
 
@@ -27,13 +30,14 @@ def classify(
     as_json: AsJson = False,
 ) -> int:
     classifier = read_rig(rig).classifier.load(model_folder(model))
+    counter = cache(PieceCounter.load)
 
     def classify_one(path: Path) -> Row:
         if path.name == INDEX_NAME:
             sweep = read_sweep(path)
             load = load_in(sweep)
             result, shown, name = (
-                classifier.identify(sweep, load),
+                LoadReader(classifier, counter()).identify(sweep, load),
                 load.surface.color,
                 path.resolve().parent.name,
             )

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from steel_inventory.domain.classification import BARS
+from steel_inventory.domain.classification import BARS, Classification
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.view import View
-from steel_inventory.imaging.separation import load_in
+from steel_inventory.imaging.separation import Load, load_in
 from steel_inventory.imaging.sweep_folder import MAX_SIDE_M, Sweep
 from steel_inventory.perception.items.classifier import Classifier
 from steel_inventory.perception.pieces.counter import PieceCounter
@@ -25,24 +25,33 @@ class LoadReader:
     def read(self, sweep: Sweep) -> View:
         """The location seen from above, with the item and the count of its pieces."""
         load = load_in(sweep)
-        simulated = any(frame.simulated for frame in sweep.frames)
-
-        @cache
-        def references_of(item: str | None) -> tuple[PieceReference, ...]:
-            return self.classifier.site.piece_references(item, simulated) if item and item != BARS else ()
-
-        @cache
-        def measure(item: str) -> float | None:
-            return None if load.crate else self.counter.fit(load, references_of(item))
-
-        classification = self.classifier.identify(sweep, load, measure)
+        classification, simulated = self.identify(sweep, load), _is_simulated(sweep)
+        references = self._references(classification.item, simulated)
         top = Frame(load.surface.color, stamp_ns=sweep.frames[0].stamp_ns, frame_id="", simulated=simulated)
         return replace(
             View.of(TOP_VIEW, top),
             classification=classification,
-            pieces=self.counter.count(load, references_of(classification.item)),
+            pieces=self.counter.count(load, references),
             grid=load.surface.grid,
         )
+
+    def identify(self, sweep: Sweep, load: Load) -> Classification:
+        """Where items look alike, the counter's measures of their pieces decide."""
+
+        @cache
+        def measure(item: str) -> float | None:
+            return (
+                None if load.crate else self.counter.fit(load, self._references(item, _is_simulated(sweep)))
+            )
+
+        return self.classifier.identify(sweep, load, measure)
+
+    def _references(self, item: str | None, simulated: bool) -> tuple[PieceReference, ...]:
+        return self.classifier.site.piece_references(item, simulated) if item and item != BARS else ()
+
+
+def _is_simulated(sweep: Sweep) -> bool:
+    return any(frame.simulated for frame in sweep.frames)
 
 
 def checked_sweep(location_size_m: Sequence[float], frames: Iterable[Frame]) -> Sweep:

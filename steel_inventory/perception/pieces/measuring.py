@@ -39,6 +39,8 @@ def _has_layers_of(relief: Relief, levels: Array, layer_m: float) -> bool:
     shown = [
         level for level in range(1, levels.max() + 1) if (levels == level).sum() > 0.02 * relief.mask.sum()
     ]
+    if not shown:
+        return False
     errors_m = np.array([np.median(relief.heights_m[levels == level]) - level * layer_m for level in shown])
     error_m = np.ptp(errors_m) if relief.is_floor_guessed else np.abs(errors_m).max()
     return bool(error_m < _HEIGHT_ERROR_M + _HEIGHT_ERROR_SHARE * shown[-1] * layer_m)

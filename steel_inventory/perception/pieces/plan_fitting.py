@@ -18,6 +18,7 @@ _AGAINST_INTERLOCKING = 0.7  # a full top layer can hide any bond, and columns a
 _FEWER_SEAMS = 0.8
 _ENOUGH_SIDE_POINTS, _SIDE_NOISE = 30, 0.7
 _SEAM_CELLS, _ALONG_A_SEAM_CELLS, _DARKEST_SEAM = 5, 21, 0.1
+_MOST_ROWS = 32_000  # that OpenCV remaps at once
 _INWARDS = np.array((1.0, 1.0, -1.0, -1.0))
 
 
@@ -43,6 +44,8 @@ class _Sums:
         self.total = float(self._sums[-1, -1])
 
     def within(self, boxes: Array) -> Array:
+        if len(boxes) > _MOST_ROWS:
+            return np.concatenate([self.within(part) for part in np.array_split(boxes, 2)])
         boxes = boxes.astype(np.float32)
         at = boxes[:, [2, 0, 0, 2]], boxes[:, [3, 1, 3, 1]]
         corners = cv2.remap(self._sums, *at, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

@@ -197,8 +197,7 @@ def test_a_reference_is_small_and_survives_storage():
 
 
 def test_a_smaller_layer_under_a_full_one_shows_from_the_side(count):
-    carton = make_piece(1, "carton", 0.2, GREY_GREEN)
-    carton = replace(carton, parts=(box((0.2, 0.14, 0.12)),))
+    carton = replace(CARTON, parts=(box((0.2, 0.14, 0.12)),))
     scene, bodies = make_scene(1, "empty"), []
     for layer, (columns, rows, yaw) in enumerate([(4, 3, np.pi / 2), (3, 5, 0)]):
         step_x, step_y = (0.142, 0.202) if yaw else (0.202, 0.142)
@@ -212,4 +211,25 @@ def test_a_smaller_layer_under_a_full_one_shows_from_the_side(count):
     front = Frame(view.color, sensed_depth(view, np.random.default_rng(0)), lens, pose=pose)
     sweep = sweep_of(scene)
     load = load_in(replace(sweep, frames=(*sweep.frames, front)))
-    assert numbers(count(load, [make_reference(load_of("apart", carton, 2), 2)]))[1:] == (27, 27, 27)
+    references = [make_reference(load_of("apart", carton, 2), 2)]
+    assert numbers(count(load, references))[1:] == (27, 27, 27)
+    assert count(replace(load, side_points=np.empty((0, 3))), references).count == 30
+
+
+def test_a_counted_layer_teaches_a_way_of_lying_that_recurs_in_it(count):
+    can, upright = piece("can"), [(x, y, 0) for x in (-0.3, 0, 0.3) for y in (-0.25, 0)]
+    references = [make_reference(placed(can, upright[:5]), 5)]
+    row = [(place * can.size_m[0], -0.25, 0) for place in (-1, 0, 1)]
+    references += [make_reference(placed(can, row, on_its_side=(x_m, 0.25)), 4) for x_m in (-0.2, 0.2)]
+    load = placed(can, upright, on_its_side=(0, 0.25))
+    assert count(load, references[:2]).status is Status.ESTIMATED
+    assert numbers(count(load, references)) == (Status.COUNTED, 7, 7, 7)
+
+
+def test_heaps_that_disagree_give_a_wider_range_than_heaps_that_agree(count):
+    heap = load_of("heap", BRICK, 40)
+    agreeing, differing = (
+        count(heap, [five_apart(BRICK), *(make_reference(heap, pieces) for pieces in said)])
+        for said in ((40, 40, 40, 40), (36, 38, 42, 44))
+    )
+    assert agreeing.high - agreeing.low < differing.high - differing.low
