@@ -1,11 +1,13 @@
 """What one rig is taught reaches the others, through a real central ledger."""
 
 import copy
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
 from steel_inventory.domain.errors import InputError
+from steel_inventory.ledger.fleet import lessons
 from steel_inventory.ledger.storage import backup
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.items.classifier import Classifier
@@ -95,6 +97,28 @@ def test_rigs_fill_in_what_a_restored_backup_lacks(central, peers, tmp_path):
         assert two.in_use == ["wrong"]
         one.once(restored), two.once(restored)
     assert two.in_use == ["right"]
+
+
+@pytest.mark.parametrize("ledger", ["postgresql"], indirect=True)
+def test_a_rig_that_sends_a_lesson_over_a_poor_network_holds_nobody_up(ledger, peers, monkeypatch):
+    one, add, saved = peers[0], lessons.add, []
+
+    def slowly(*arguments):
+        add(*arguments)
+        saved.append(people.submit(Warehouse, ledger).exception(10))
+
+    one.teach("large")
+    monkeypatch.setattr(lessons, "add", slowly)
+    with ThreadPoolExecutor() as people:
+        assert (one.once(ledger), saved) == (Exchanged(sent=1), [None])
+
+
+def test_of_two_rigs_that_send_one_lesson_at_once_the_first_is_kept(ledger, peers):
+    one, two, third = peers
+    one.teach("same", added_ns=1), two.teach("same", added_ns=2)
+    two.once(ledger, go_on=lambda: bool(one.once(ledger)))
+    third.once(ledger)
+    assert [each.added_ns for each in third.site.references()] == [1]
 
 
 def test_a_backup_is_restored_though_rigs_have_already_found_the_new_ledger(central, peers, ledger, tmp_path):

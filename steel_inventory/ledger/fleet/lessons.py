@@ -65,9 +65,7 @@ def add(
     summaries: Sequence[Summary],
     rig: str,
 ) -> None:
-    """Of two rigs that learnt the same lesson, the first is kept."""
-    if _has(connection, reference.id):
-        return
+    """The caller then notes the change."""
     taken_back = {"taken_back_ns": reference.taken_back_ns, "taken_back_by": reference.taken_back_by}
     connection.execute(
         tables.lessons.insert().values(id=reference.id, rig=rig, content=to_json(reference), **taken_back)
@@ -77,16 +75,15 @@ def add(
         connection.execute(
             tables.lesson_files.insert().values(lesson_id=reference.id, name=name, content=content)
         )
-    _changed(connection)
 
 
 def take_back(connection: Connection, reference_id: str, by: str) -> None:
     """Saying it twice changes nothing."""
-    if not _has(connection, reference_id):
+    if not has(connection, reference_id):
         raise NotFound(f"there is no reference {reference_id}")
     in_use = tables.lessons.update().where(_COLUMNS.id == reference_id, _COLUMNS.taken_back_ns.is_(None))
     connection.execute(in_use.values(taken_back_ns=time.time_ns(), taken_back_by=by))
-    _changed(connection)
+    note_change(connection)
 
 
 def approvals(connection: Connection) -> list[Approval]:
@@ -104,12 +101,12 @@ def keep_approvals(connection: Connection, offered: Sequence[Approval]) -> None:
     for each in newer_approvals(offered, approvals(connection)):
         connection.execute(table.delete().where(table.c.item == each.item, table.c.networks == each.networks))
         connection.execute(table.insert().values(asdict(each)))
-    _changed(connection)
+    note_change(connection)
 
 
-def _has(connection: Connection, reference_id: str) -> bool:
+def has(connection: Connection, reference_id: str) -> bool:
     return connection.scalar(select(_COLUMNS.id).where(_COLUMNS.id == reference_id)) is not None
 
 
-def _changed(connection: Connection) -> None:
+def note_change(connection: Connection) -> None:
     set_setting(connection, _VERSION, uuid.uuid4().hex)

@@ -23,6 +23,7 @@ from steel_inventory.ledger.reconciliation.expected import Expected
 from steel_inventory.ledger.reconciliation.looks import at_locations
 from steel_inventory.ledger.reconciliation.results import Result
 from steel_inventory.ledger.reconciliation.stock_takes import StockTake
+from steel_inventory.ledger.serial_labels import SerialLabels
 from steel_inventory.ledger.storage import entries
 from steel_inventory.ledger.storage.among import among
 from steel_inventory.ledger.storage.memory import Only
@@ -107,7 +108,8 @@ class WorkList:
         books = [(book.id, book.as_of_ns <= self.turn.now_ns) for book in books_in_use(self._connection)]
         catalogue = self._connection.scalar(select(func.max(catalogues.c.imported_ns)))
         revisions = self.stock_take.revision, location_list.revision(self._connection)
-        return json.dumps([*revisions, books, catalogue, asdict(self.turn.settings)])
+        serial_patterns = SerialLabels.of(self._connection).patterns
+        return json.dumps([*revisions, books, catalogue, serial_patterns, asdict(self.turn.settings)])
 
     def _mark_changes(self, stored: list[Any], version: Version) -> bool:
         """Those locations whose records have changed. Returns whether that will do."""

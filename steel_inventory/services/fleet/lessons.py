@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from steel_inventory.ledger.fleet import lessons
-from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.ledger.storage.database import Ledger, LedgerError
 from steel_inventory.ledger.storage.forwarding import require_alike
 from steel_inventory.perception.items.site import PICTURE, Approval, Reference, Site
 
@@ -59,8 +59,15 @@ class LessonExchange:
 
     def _send(self, central: Ledger, reference: Reference) -> None:
         contents, summaries = self._site.stored(reference.id)
-        with central.writing() as connection:
-            lessons.add(connection, reference, contents, summaries, self._rig)
+        try:
+            with central.writing(alone=False) as connection:  # nobody waits while the pictures travel
+                lessons.add(connection, reference, contents, summaries, self._rig)
+                central.take_turn(connection)
+                lessons.note_change(connection)
+        except LedgerError:
+            with central.reading() as connection:  # of two rigs that learnt the same, the first is kept
+                if not lessons.has(connection, reference.id):
+                    raise
 
     def _receive(self, central: Ledger, reference: Reference) -> None:
         with central.reading() as connection:

@@ -11,7 +11,7 @@ from steel_inventory.domain.verdict import Verdict
 from steel_inventory.domain.view import View
 from steel_inventory.domain.visits import VisitOutcome
 from steel_inventory.ledger.reconciliation.queue import Filter
-from steel_inventory.services import work
+from steel_inventory.services import labels, work
 from support.warehouse import CONTROLLER, now_in_hours
 from support.work import Site, racks, sweep_of
 
@@ -234,6 +234,15 @@ def test_a_load_that_is_seen_in_two_places_sends_a_rig_back_to_the_first(sqlite)
         site.sweep(place, now_in_hours(), 50, labels=("(00)106141411234567897",))
         assert site.states()[place] == ("agrees" if place == "1-1" else "look_again")
     assert site.states() == {"1-1": "look_again", "1-2": "look_again"}
+
+
+def test_so_does_a_label_that_is_only_later_said_to_be_a_serial_number(sqlite):
+    site = Site(sqlite, racks(1, 2))
+    for place in "1-1", "1-2":
+        site.sweep(place, now_in_hours(), 50, labels=("BN-7",))
+    assert set(site.states().values()) == {"agrees"}
+    labels.set_serial_patterns(sqlite, CONTROLLER, ["BN-*"])
+    assert set(site.states().values()) == {"look_again"}
 
 
 def test_a_line_is_no_persons_job_while_a_rig_will_look_again(ledger):
