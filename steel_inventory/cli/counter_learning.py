@@ -35,10 +35,11 @@ def train(
     steps: Annotated[int | None, POSITIVE] = None,
     drawings: Annotated[int | None, POSITIVE] = None,
     rate: float | None = None,
+    batch: Annotated[int, POSITIVE] = 8,
+    teacher_steps: Annotated[int | None, POSITIVE] = None,
     credit: Credit = "not stated",
     seed: int = 0,
     bfloat16: bool = False,
-    round_bars_from: Path | None = None,
 ) -> None:
     """Train the bar counter on drawings and labelled photos.
 
@@ -49,7 +50,8 @@ def train(
         steps: Default: 24000, or 500 with --from.
         drawings: How many drawn bundles. Default: a tenth of the steps, from 120 to 1800.
         rate: The peak learning rate. Default: 0.0015, or 0.0003 with --from.
-        round_bars_from: A model folder whose network takes the second look at round bars.
+        batch: Crops in a step. A GPU wants 128.
+        teacher_steps: Train a large network for so many steps, and learn from it too. It needs a GPU.
         bfloat16: Twice as fast on a GPU or a processor with AVX512-BF16, and slower on others.
     """
     require_torch()
@@ -60,11 +62,10 @@ def train(
     steps, rate = steps or (500 if base else 24000), rate or (3e-4 if base else 1.5e-3)
     if not 0 < rate < 1:
         raise InputError("--rate must lie between 0 and 1")
-    recipe = CounterRecipe(steps, drawings or min(max(steps // 10, 120), 1800), rate, seed, bfloat16)
+    drawings = drawings or min(max(steps // 10, 120), 1800)
+    recipe = CounterRecipe(steps, drawings, rate, seed, batch, teacher_steps or 0, bfloat16)
     without_bars = find_photos([no_bars]) if no_bars else []
-    card = train_counter(
-        [read_coco(site) for site in sites], without_bars, out, recipe, credit, base, round_bars_from
-    )
+    card = train_counter([read_coco(site) for site in sites], without_bars, out, recipe, credit, base)
     print(json.dumps(card.training, indent=2))
 
 

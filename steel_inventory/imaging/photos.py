@@ -2,14 +2,14 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import datetime
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 from steel_inventory.domain.arrays import Array, Color, Depth
@@ -29,6 +29,9 @@ _OTHER_ENDINGS = {
 }
 RENDERS_MARK = "synth.json"  # at the top of a folder that `synth` made
 _FORMATS = ["JPEG", "PNG", "BMP", "TIFF", "WEBP", "AVIF", "HEIF"]
+_STRIP_PIXELS = 100_000
+# What each EXIF orientation asks for: rows and columns swapped, and then one of OpenCV's flips.
+_TRANSPOSED, _FLIPS = (5, 6, 7, 8), {2: 1, 3: -1, 4: 0, 6: 1, 7: -1, 8: 0}
 
 register_heif_opener()
 # Pillow's warning starts below our own limit, which is checked with a clearer message.
@@ -37,14 +40,25 @@ warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 def read_photo(path: Path) -> Color:
     """The upright photo in 8-bit colour. Transparent parts become black."""
-    with _upright(path) as image:
-        if image.mode == "F":
-            raise InputError(f"{path}: floating-point pictures are not supported; save it with 8 or 16 bits")
-        if image.mode.startswith("I"):
-            return cv2.cvtColor(to_8_bits(np.asarray(image)), cv2.COLOR_GRAY2BGR)
-        if "A" in image.getbands() or "transparency" in image.info:
-            image = Image.alpha_composite(Image.new("RGBA", image.size, "black"), image.convert("RGBA"))
-        return cv2.cvtColor(np.asarray(image.convert("RGB")), cv2.COLOR_RGB2BGR)
+    return _read_upright(path, lambda image: _as_color(image, path))
+
+
+def _as_color(image: Image.Image, path: Path) -> Color:
+    if image.mode == "F":
+        raise InputError(f"{path}: floating-point pictures are not supported; save it with 8 or 16 bits")
+    if image.mode.startswith("I"):
+        return cv2.cvtColor(to_8_bits(np.asarray(image)), cv2.COLOR_GRAY2BGR)
+    # In strips, since each step makes a copy, and a large photo's copies would fill the memory.
+    color, rows = np.empty((image.height, image.width, 3), np.uint8), _STRIP_PIXELS // image.width + 1
+    for top in range(0, image.height, rows):
+        strip = image.crop((0, top, image.width, min(top + rows, image.height)))
+        if "A" in strip.getbands() or "transparency" in strip.info:
+            strip = Image.alpha_composite(Image.new("RGBA", strip.size, "black"), strip.convert("RGBA"))
+        strip = strip if strip.mode == "RGB" else strip.convert("RGB")
+        # Pillow keeps four bytes a pixel, and hands those over fastest.
+        pixels = np.frombuffer(strip.tobytes("raw", "RGBX"), np.uint8).reshape(strip.height, -1, 4)
+        cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR, color[top : top + rows])
+    return color
 
 
 def taken_ns(path: Path) -> int | None:
@@ -56,10 +70,12 @@ def taken_ns(path: Path) -> int | None:
 
 
 def read_depth(path: Path) -> Depth:
-    with _upright(path) as image:
+    def as_depth(image: Image.Image) -> Depth:
         if not image.mode.startswith("I"):
             raise InputError(f"{path}: depth must be a 16-bit grey picture in millimetres")
         return np.asarray(image).astype(np.uint16)
+
+    return _read_upright(path, as_depth)
 
 
 def read_frame(color_path: Path) -> Frame:
@@ -132,8 +148,18 @@ def to_8_bits(pixels: Array) -> Array:
     return cv2.convertScaleAbs(pixels.astype(np.uint16), alpha=255 / full_scale)
 
 
+def _read_upright(path: Path, as_array: Callable[[Image.Image], Array]) -> Array:
+    with _opened(path) as image:
+        image.load()  # which turns a TIFF upright by itself
+        pixels, orientation = as_array(image), image.getexif().get(ExifTags.Base.Orientation)
+        image.close()
+    if orientation in _TRANSPOSED:
+        pixels = cv2.transpose(pixels)
+    return cv2.flip(pixels, _FLIPS[orientation], pixels) if orientation in _FLIPS else pixels
+
+
 @contextmanager
-def _upright(path: Path) -> Iterator[Image.Image]:
+def _opened(path: Path) -> Iterator[Image.Image]:
     too_large = InputError(f"{path}: over the limit of {MAX_PIXELS // 1_000_000} megapixels")
     try:
         with Image.open(path, formats=_FORMATS) as image:
@@ -143,7 +169,7 @@ def _upright(path: Path) -> Iterator[Image.Image]:
             with (
                 Image.open(jpeg_end.whole_jpeg(path.read_bytes())) if is_jpeg else nullcontext(image) as whole
             ):
-                yield ImageOps.exif_transpose(whole)
+                yield whole
     except Image.DecompressionBombError as error:
         raise too_large from error
     except UnidentifiedImageError as error:

@@ -15,7 +15,7 @@ from steel_inventory.perception.bars.card import Calibration, CounterCard, Thres
 from steel_inventory.perception.bars.clustering import MIN_CANDIDATE
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.bars.exactness import errors_for_flaws
-from steel_inventory.perception.bars.search import Sighting
+from steel_inventory.perception.bars.looks import Sighting
 from steel_inventory.perception.bars.tally import tally
 
 LABEL_ERRORS_PER_BAR = 0.001  # a count that differs from the labels need not be the wrong one

@@ -1,5 +1,7 @@
 """Labelled photos as another site might have taken them."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -8,7 +10,7 @@ from steel_inventory.imaging.resizing import rescale, resize
 from steel_inventory.learning.synthetic.clutter import draw_clutter
 
 
-def behind_black(color: Color, bars: Array, background: Color) -> Color:
+def behind_black(color: Color, bars: Array, background: Callable[[], Color]) -> Color:
     """Labellers paint unlabelled bundles black. Real backgrounds are not, so put clutter there."""
     black = cv2.inRange(color, np.zeros(3), np.full(3, 4.0))
     black = cv2.dilate(cv2.erode(black, np.ones((7, 7), np.uint8)), np.ones((9, 9), np.uint8))
@@ -16,7 +18,7 @@ def behind_black(color: Color, bars: Array, background: Color) -> Color:
         return color
     for x, y, size in bars[:, :3]:
         cv2.circle(black, (int(x), int(y)), int(size * 0.55), (0,), -1)
-    return cv2.copyTo(background, black, color)
+    return cv2.copyTo(background(), black, color)
 
 
 def varied(name: str, rng: np.random.Generator, color: Color, bars: Array) -> tuple[Color, Array]:
@@ -39,5 +41,5 @@ def varied(name: str, rng: np.random.Generator, color: Color, bars: Array) -> tu
         bars[:, [0, 1, 2, 4]] /= 2
     elif name == "cluttered":
         clutter = draw_clutter(rng, 800, 600, pieces=int(rng.integers(15, 70)))
-        color = behind_black(color, bars, resize(clutter, *color.shape[1::-1]))
+        color = behind_black(color, bars, lambda: resize(clutter, *color.shape[1::-1]))
     return color, bars

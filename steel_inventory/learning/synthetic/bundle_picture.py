@@ -25,17 +25,21 @@ def draw_bundle(
 ) -> tuple[Color, Array]:
     """The picture, and a row of labels (see `LabelledPhoto`) for each end that shows.
 
-    A rough bundle may be seen obliquely, with ends far back, behind tags and wire, or in glare.
+    A rough bundle may be of any material, and be seen obliquely, with ends far back, behind tags and wire,
+    or in glare.
     """
     height, width = background.shape[:2]
     ends = lay_bars(rng, shape, count)
     project = _camera(rng, ends, np.array([width, height]), bar_width_px, rough)
-    unevenness = rng.uniform(0.05, 1.1 if rough else 0.2) / ends.slenderness**2
+    is_uneven = rough and rng.random() < (0.85 if shape == "round" else 0.6)
+    unevenness = rng.uniform(0.05, 1.1 if is_uneven else 0.2) / ends.slenderness**2
     recess = rng.exponential(unevenness, count).clip(0, 3.5)
     surface = look_at(ends, recess, project, width, height)
 
     canvas = background.copy()
-    colours = Shading(rng, ends, surface, bar_width_px).colours(real_faces)
+    shading = Shading(rng, ends, surface, bar_width_px)
+    is_plain = rough and rng.random() < (0.2 if shape == "round" else 0.4)
+    colours = shading.plain_colours() if is_plain else shading.colours(real_faces)
     canvas[surface.rows, surface.columns] = colours.clip(0, 255)
     hidden = np.zeros((height, width), bool)
     if rough and rng.random() < 0.4:

@@ -34,6 +34,38 @@ class Shading:
         lit: Array = colours * self._daylight()[:, None]
         return lit
 
+    def plain_colours(self) -> Array:
+        """One material, inside and out: stainless steel, copper, plastic, or a billet in its scale."""
+        rng, surface = self._rng, self._surface
+        material = rng.uniform(80, 250) * np.exp(-rng.uniform(0, rng.choice([0.15, 0.15, 0.8, 2.5]), 3))
+        face, bore, shaft = (np.flatnonzero(surface.part == which) for which in (FACE, BORE, SHAFT))
+        shade = np.zeros(len(surface.part), np.float32)
+        shade[face] = rng.uniform(0.6, 1.4) * (1 + rng.uniform(0, 0.2) * self._along_an_axis(face))
+        shade[face] *= 1 + self._rim(face) * rng.uniform(-0.4, 0.2)
+        shade[shaft] = rng.uniform(0.55, 1.2) * self._sheen(shaft)
+        shade[bore] = rng.uniform(0.35, 1) * self._sheen(bore) * self._daylight_in_bores(bore)
+        everywhere, roughness = slice(None), rng.uniform(0, 0.12)
+        shade *= np.exp(self._each_bar(rng.uniform(0, 0.1), everywhere))
+        shade *= 1 + roughness * (self._noise(0.08, everywhere) + self._noise(0.5, everywhere))
+        colours: Array = material * (shade * self._daylight() ** rng.uniform(0.1, 1))[:, None]
+        return colours
+
+    def _sheen(self, pixels: Array) -> Array:
+        """Polished metal mirrors its surroundings as streaks along the bar."""
+        rng, local = self._rng, self._surface.local[pixels]
+        around = np.arctan2(local[:, 1], local[:, 0]) + self._each_bar(rng.uniform(0, 0.3), pixels)
+        streaks = sum(rng.normal() * np.cos(lobes * around + rng.uniform(0, 7)) for lobes in (2, 3, 5, 9))
+        sheen: Array = np.exp(0.3 * np.cos(around + rng.uniform(0, 7)) + rng.uniform(0, 0.3) * streaks)
+        return sheen
+
+    def _daylight_in_bores(self, bore: Array) -> Array:
+        """It fades towards the far end, which lies off the middle unless the camera looks straight in."""
+        rng = self._rng
+        x, y = (self._surface.local[bore] / self._ends.slenderness - rng.normal(0, 0.2, 2)).T
+        from_far_end = np.hypot(x + self._each_bar(0.03, bore), y + self._each_bar(0.03, bore))
+        light: Array = (from_far_end / rng.uniform(0.3, 0.8)).clip(0.05, 1) ** rng.uniform(0.4, 3)
+        return light
+
     def _noise(self, cell: float, pixels: Array | slice) -> Array:
         height, width = self._surface.picture_shape
         noise = blotches(self._rng, width, height, cell * self._bar_width_px)

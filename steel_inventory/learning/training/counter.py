@@ -27,12 +27,11 @@ from steel_inventory.learning.evaluation.counter_calibration import (
 from steel_inventory.learning.evaluation.counter_scores import score_photo, summarise
 from steel_inventory.learning.evaluation.drawn_bundles import FOR_THRESHOLDS, drawn_bundles
 from steel_inventory.learning.training.counter_fitting import CounterRecipe, fit_counter
-from steel_inventory.learning.training.export import with_half_size_weights, with_int8_convolutions
+from steel_inventory.learning.training.export import with_int8_convolutions
 from steel_inventory.perception.bars import layout
 from steel_inventory.perception.bars.card import (
     INT8_NETWORK_FILE,
     NETWORK_FILE,
-    ROUND_BARS_NETWORK_FILE,
     Calibration,
     CounterCard,
     Thresholds,
@@ -57,32 +56,27 @@ def train_counter(
     recipe: CounterRecipe,
     credit: str,
     start_from: Path | None = None,
-    round_bars_from: Path | None = None,
 ) -> CounterCard:
     """Without sites, it learns from drawings alone."""
     parent, files = read_model(start_from, CounterCard) if start_from else (None, {})
     if start_from and start_from.resolve() == out.resolve():
         raise InputError("--out must be another folder than --from, so that the old model is kept")
-    if round_bars_from:
-        _, its_files = read_model(round_bars_from, CounterCard)
-        files[ROUND_BARS_NETWORK_FILE] = with_half_size_weights(its_files[NETWORK_FILE])
     splits = [_split(site, has_thresholds=parent is not None) for site in sites]
     training = [photo for part, _ in splits for photo in part]
     unseen_without_bars = without_bars[::3]
     negatives = [path for path in without_bars if path not in unseen_without_bars]
     onnx_file = fit_counter(training, negatives, recipe, out / "checkpoints", files.get(NETWORK_FILE))
     int8_file = with_int8_convolutions(onnx_file, _example_inputs(training))
-    files |= {NETWORK_FILE: onnx_file, INT8_NETWORK_FILE: int8_file}
-    specialist = files.get(ROUND_BARS_NETWORK_FILE)
-    networks = [Network(each, RuntimeSettings()) for each in (int8_file, specialist) if each]
+    files = {NETWORK_FILE: onnx_file, INT8_NETWORK_FILE: int8_file}
+    network = Network(int8_file, RuntimeSettings())
 
     card = _first_card(training, credit, parent)
-    held_out = [_seen(BarCounter(card, *networks), part) for _, part in splits]
+    held_out = [_seen(BarCounter(card, network), part) for _, part in splits]
     photos = [photo for site in held_out for photo in site]
     if parent is None or sum(len(photo.labels) for photo in photos) >= _BARS_TO_CALIBRATE:
-        card = _calibrated(card, networks, photos)
+        card = _calibrated(card, network, photos)
 
-    counter = BarCounter(card, *networks)
+    counter = BarCounter(card, network)
     statuses = Counter(counter.count(Frame(read_photo(path))).status.value for path in unseen_without_bars)
     report: dict[str, JsonValue] = {
         **asdict(recipe),
@@ -143,10 +137,10 @@ def _seen(counter: BarCounter, photos: Site) -> list[SeenPhoto]:
     )
 
 
-def _calibrated(card: CounterCard, networks: list[Network], photos: list[SeenPhoto]) -> CounterCard:
+def _calibrated(card: CounterCard, network: Network, photos: list[SeenPhoto]) -> CounterCard:
     """Drawings keep the threshold fair to shapes that no photo shows. Only photos set the error rates."""
     drawings = (each for shape in SHAPES for each in drawn_bundles(shape, _DRAWINGS_A_SHAPE, FOR_THRESHOLDS))
-    card = with_thresholds(card, photos + seen_by(BarCounter(card, *networks), drawings))
+    card = with_thresholds(card, photos + seen_by(BarCounter(card, network), drawings))
     at_unseen_sites = Calibration(steepness=card.calibration.steepness)
     return card.model_copy(update={"calibration": fit_error_rates(at_unseen_sites, outcomes(card, photos))})
 

@@ -14,12 +14,13 @@ from steel_inventory.learning.synthetic.bundle_picture import draw_bundle
 from steel_inventory.learning.synthetic.clutter import draw_clutter
 from steel_inventory.learning.synthetic.textures import SUBPIXEL_BITS, fixed_point
 
-_PYRAMID_WIDTHS_PX = (44.0, 31.0, 23.0, 17.0, 12.0, 8.5, 6.0, 4.2)
+_PYRAMID_WIDTHS_PX = (44.0, 31.0, 23.0, 17.0, 12.0, 8.5, 6.0, 4.2, 2.6, 1.7, 1.1)
 _MASK_WIDTH_PX = 6.0
-_SHARES_OF_SHAPES = (0.22, 0.2, 0.19, 0.13, 0.1, 0.16)
+_SHARES_OF_SHAPES = (0.22, 0.14, 0.16, 0.22, 0.11, 0.15)
 _CROWDED_WITHIN = 0.72  # of a narrow side, between centres
 _LABELLED_WITHIN = 0.75  # in sizes, from a labelled centre
 _JUNK_BELOW = 0.35  # of the size of the labels around
+_CLOSE_UP_FROM_PX, _CLOSE_UPS_A_PHOTO = 50, 4
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,22 @@ def drawn_source(rng: np.random.Generator, backgrounds: list[Color], real_faces:
 
 
 def drawn_backgrounds(rng: np.random.Generator, count: int) -> list[Color]:
-    return [draw_clutter(rng, 480, 400, pieces=int(rng.integers(0, 70))) for _ in range(count)]
+    """One in eight is plain, as in a catalogue."""
+    return [
+        draw_clutter(rng, 480, 400, pieces=int(rng.integers(0, 70)))
+        if number % 8
+        else np.full((400, 480, 3), rng.choice([255, 255, rng.integers(256)]), np.uint8)
+        for number in range(1, count + 1)
+    ]
+
+
+def close_ups_in(color: Color, bars: Array) -> list[Color]:
+    """A few of the photo's large ends, each alone."""
+    large = bars[bars[:, 4] >= _CLOSE_UP_FROM_PX]
+    chosen = large[:: len(large) // _CLOSE_UPS_A_PHOTO + 1]
+    return [
+        cv2.getRectSubPix(color, (round(side),) * 2, (x, y)) for x, y, side in chosen[:, [0, 1, 4]].tolist()
+    ]
 
 
 def faces_in(photos: list[Source]) -> Array:

@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial import cKDTree
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.bars import SHAPES
 from steel_inventory.perception.bars import layout
+from steel_inventory.perception.bars.neighbours import Neighbours
 
 _OVALNESS = 0.75
 _CENTRED_WITHIN, _OFF_CENTRE_FROM, _DESCRIBED_WITHIN = 0.18, 0.32, 0.36  # in narrow sides
 _ON_AN_END_WITHIN, _OFF_AN_END_FROM = 0.55, 0.75  # in sizes
 _CENTRES_SHOW_FROM_PX = 10.0
-_COMPARED_WITH_ALL_UP_TO = 90  # bars
+_COMPARED_WITH_ALL_UP_TO = 90  # flat bars
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ def targets_for(bars: Array, judged: Array, covered: Array, blurred: bool = Fals
         end_weight=np.maximum(np.maximum(on_an_end, covered), off_an_end * judged),
         covered=covered,
         offset=offset / layout.STRIDE,
-        log_width=np.log(width / layout.WIDTH_UNIT_PX),
+        log_width=np.log(width / layout.BAR_WIDTH_PX),
         log_slenderness=np.log(size / narrow) / 2,
         shape=shape,
     )
@@ -64,8 +64,10 @@ def targets_for(bars: Array, judged: Array, covered: Array, blurred: bool = Fals
 
 def _nearest_bars(bars: Array, cells: Array) -> tuple[Array, Array]:
     """Each cell's bar, and its distance. The middle of a flat bar is sharp across it but vague along it."""
-    if len(bars) > _COMPARED_WITH_ALL_UP_TO:
-        candidates = cKDTree(bars[:, :2]).query(cells.transpose(1, 2, 0), k=[1, 2])[1]
+    is_flat = (bars[:, 2] > bars[:, 4]).any()
+    if not is_flat or len(bars) > _COMPARED_WITH_ALL_UP_TO:
+        _, nearest = Neighbours(bars[:, :2]).nearest(cells.reshape(2, -1).T, 2 if is_flat else 1)
+        candidates = nearest.reshape(*cells.shape[1:], -1)
     else:
         candidates = np.arange(len(bars))[None, None]
     x, y, size, shape, narrow, turn = np.moveaxis(bars[candidates], -1, 0)

@@ -7,11 +7,14 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from onnxruntime import quantization
 from torch import nn
 
 from steel_inventory.domain.arrays import Array
+
+_BLOCKS = "blocks"
 
 
 def to_onnx(
@@ -74,12 +77,42 @@ class _Examples(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self._inputs, None)
 
 
+def _fuse(onnx_file: bytes, fused: Path) -> None:
+    """Widen the weights, and fold each normalisation into its convolution."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    options.optimized_model_filepath = str(fused)
+    onnxruntime.InferenceSession(onnx_file, options, providers=["CPUExecutionProvider"])
+
+
+def _with_pixels_in_fours(model: onnx.ModelProto) -> onnx.ModelProto:
+    """The first convolution, of stride 2, as one of stride 1 over blocks of 2 x 2 pixels.
+
+    The result is the same, and the runtime's int8 kernels are twice as fast on 12 channels as on 3.
+    """
+    first = next(node for node in model.graph.node if node.op_type == "Conv")
+    weights = next(tensor for tensor in model.graph.initializer if tensor.name == first.input[1])
+    kernel = np.pad(onnx.numpy_helper.to_array(weights), ((0, 0), (0, 0), (1, 0), (1, 0)))
+    filters, colours, side = len(kernel), kernel.shape[1], kernel.shape[2] // 2
+    blocks = kernel.reshape(filters, colours, side, 2, side, 2).transpose(0, 3, 5, 1, 2, 4)
+    weights.CopyFrom(onnx.numpy_helper.from_array(blocks.reshape(filters, -1, side, side), weights.name))
+    first.ClearField("attribute")
+    first.attribute.append(onnx.helper.make_attribute("pads", [side // 2] * 2 + [side // 2 - 1] * 2))
+    picture, first.input[0] = first.input[0], _BLOCKS
+    model.graph.node.insert(
+        0, onnx.helper.make_node("SpaceToDepth", [picture], [_BLOCKS], _BLOCKS, blocksize=2)
+    )
+    return model
+
+
 def with_int8_convolutions(onnx_file: bytes, images: list[Array]) -> bytes:
     """Quantise all but the last layer, to the ranges that `images` reach."""
     with tempfile.TemporaryDirectory() as folder:
-        full, fused, quantised = (Path(folder) / f"{name}.onnx" for name in ("full", "fused", "quantised"))
-        full.write_bytes(onnx_file)
-        quantization.quant_pre_process(full, fused, skip_symbolic_shape=True)
+        fused, quantised = Path(folder) / "fused.onnx", Path(folder) / "quantised.onnx"
+        _fuse(onnx_file, fused)
+        model = _with_pixels_in_fours(onnx.load(fused))
+        quantization.quant_utils.add_pre_process_metadata(model)
+        onnx.save(model, fused)
         quantization.quantize_static(
             fused,
             quantised,
@@ -87,7 +120,7 @@ def with_int8_convolutions(onnx_file: bytes, images: list[Array]) -> bytes:
             per_channel=True,
             reduce_range=True,
             activation_type=quantization.QuantType.QUInt8,
-            nodes_to_exclude=[onnx.load(fused).graph.node[-1].name],
+            nodes_to_exclude=[_BLOCKS, model.graph.node[-1].name],
         )
         model = onnx.load(quantised)
     # The runtime lists every operator set that it knows, and older ones refuse those.

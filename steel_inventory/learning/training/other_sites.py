@@ -24,16 +24,19 @@ def as_at_another_site(rng: np.random.Generator, color: Color, bars: Array) -> t
         if rng.random() < 0.2:
             color, bars = _crowded(rng, color, bars)
         kind = rng.random()
-        if kind < 0.14:
+        if kind < 0.18:
             color = _painted(rng, color, bars)
-        elif kind < 0.22:
+        elif kind < 0.26:
             color = _in_a_dark_mill(rng, color, bars)
-        elif kind < 0.32:
+        elif kind < 0.36:
             color = _some_in_shadow(rng, color, bars)
-        elif kind < 0.38:
+        elif kind < 0.43:
             color = _dark_or_rusty(rng, color, bars)
-    elif rng.random() < 0.15:
-        color = _tinted(rng, color)
+    elif (bars[:, 3] == SHAPES.index("round_tube")).all():
+        if rng.random() < 0.1:
+            color, bars = _crowded(rng, color, bars)
+        if rng.random() < 0.15:
+            color = _with_lit_bores(rng, color, bars)
     if rng.random() < 0.06:
         color = color.copy()
         hidden = draw_obstacles(rng, color, bars[:, :2], float(np.median(bars[:, 4])), tags=False)
@@ -82,10 +85,14 @@ def _dark_or_rusty(rng: np.random.Generator, color: Color, bars: Array) -> Color
     return np.asarray(cv2.convertScaleAbs(color * (1 - _discs(color, bars, 0.5, 1.5) * dirt * (1 - stain))))
 
 
-def _tinted(rng: np.random.Generator, color: Color) -> Color:
-    """Galvanised, coated or plastic: lighter, and of any colour."""
-    levels = np.linspace(0, 1, 256)[:, None] ** (rng.uniform(0.4, 0.9) * rng.lognormal(0, 0.35, 3))
-    return cv2.LUT(color, (255 * levels).astype(np.uint8)[None])
+def _with_lit_bores(rng: np.random.Generator, color: Color, bars: Array) -> Color:
+    """Light falls into bright or plastic tubes, and leaves a dark crescent."""
+    shaded = bars.copy()
+    shaded[:, :2] += bars[:, 2:3] * (rng.normal(0, 0.14, 2) + rng.normal(0, 0.02, (len(bars), 2)))
+    shade = _discs(color, shaded, rng.uniform(0.15, 0.4), rng.uniform(1, 4))
+    lit = _discs(color, bars, rng.uniform(0.33, 0.43), 0.8) * (1 - shade * rng.uniform(0.4, 1))
+    wall = rng.uniform(60, 220) * rng.lognormal(0, rng.uniform(0, 0.4), 3)
+    return np.asarray(cv2.convertScaleAbs(color + (wall - color) * lit * rng.uniform(0.3, 0.9)))
 
 
 def stencilled(rng: np.random.Generator, color: Color, bars: Array) -> Color:

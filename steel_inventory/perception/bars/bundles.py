@@ -27,6 +27,13 @@ def local_median(centres: Centres, lengths: Array) -> Array:
     return medians
 
 
+def room_around(ends: Centres) -> Array:
+    """The distance from each centre to the next, in narrow sides. Under 1, the two ends overlap."""
+    to_next = ends.neighbours.nearest(ends.xy, 2)[0][:, 1]
+    room: Array = to_next / local_median(ends, ends.narrows)
+    return room
+
+
 def group(centres: Centres) -> Array:
     """The number of each bar's bundle, from 0 for the one with most bars."""
     reach = _TOGETHER_WITHIN * centres.sizes

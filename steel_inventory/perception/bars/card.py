@@ -9,7 +9,6 @@ from steel_inventory.perception.model_folder import Card
 
 NETWORK_FILE = "counter.onnx"
 INT8_NETWORK_FILE = "counter_int8.onnx"  # the same network, twice as fast on a CPU; format 1 has none
-ROUND_BARS_NETWORK_FILE = "round_bars.onnx"  # optional: another network, for the second look at round bars
 
 
 class Thresholds(StrictModel):

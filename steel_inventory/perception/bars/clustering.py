@@ -3,7 +3,6 @@
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array
@@ -13,9 +12,10 @@ from steel_inventory.perception.bars.neighbours import Neighbours
 from steel_inventory.perception.odds import expit, logit, softmax
 
 MIN_CANDIDATE = 0.05
-_SAME_BAR_WITHIN = 0.38, 0.55  # of the size, or of the narrow side if that is less
+_SAME_BAR_WITHIN = 0.32, 0.55  # of the size, or of the narrow side if that is less
 _BESIDE_WITHIN = 2.0  # in bar sizes
 _THIN_FROM = 1.8  # size over narrow side
+_AROUND = np.indices((3, 3)).reshape(2, 9, 1)
 
 
 @dataclass(frozen=True)
@@ -91,13 +91,12 @@ def cluster(maps: Array) -> Centres:
     rows, columns = rows[order], columns[order]
     weights, cells = expit(centred[rows, columns]), maps[:, rows, columns].T
     votes = (np.column_stack([columns, rows]) + 0.5 + cells[:, layout.OFFSET]) * layout.STRIDE
-    widths = layout.WIDTH_UNIT_PX * np.exp(cells[:, layout.LOG_WIDTH])
+    widths = layout.BAR_WIDTH_PX * np.exp(cells[:, layout.LOG_WIDTH])
     slenderness = np.exp(cells[:, layout.LOG_SLENDERNESS].clip(0))
     sizes, narrows = widths * slenderness, widths / slenderness
     reach = _reach(sizes, narrows)
 
-    highest_around = cv2.dilate(np.ascontiguousarray(centred), np.ones((3, 3), np.uint8))
-    peaks = np.flatnonzero(centred[rows, columns] == highest_around[rows, columns])
+    peaks = _peaks(rows, columns, votes, reach)
     peaks = peaks[strongest_apart(votes[peaks], reach[peaks])]
     distances, bars = (column[:, 0] for column in Neighbours(votes[peaks]).nearest(votes))
     voters = np.flatnonzero(distances <= reach[peaks][bars])
@@ -114,16 +113,30 @@ def cluster(maps: Array) -> Centres:
     return Centres(table[:, :2], table[:, 2], table[:, 3], scores.astype(float), table[:, 4:])
 
 
-def averaged(first: Centres, second: Centres, box: Region, weight_of_second: float = 0.5) -> Centres:
-    """Two looks as one, of which the second saw only `box`. One that lacks an end scores it 0."""
+def _peaks(rows: Array, columns: Array, votes: Array, reach: Array) -> Array:
+    """Of candidates from the strongest down, those with no stronger one beside them that votes alike.
+
+    A half-hidden end makes no peak of its own in the scores, but its cells vote for another centre.
+    """
+    own = np.arange(len(rows))
+    ranks = np.full((rows.max() + 3, columns.max() + 3), len(rows) - 1)
+    ranks[rows + 1, columns + 1] = own
+    beside = ranks[rows + _AROUND[0], columns + _AROUND[1]]
+    x, y = votes.T
+    alike = np.hypot(x[beside] - x, y[beside] - y) <= reach
+    return np.flatnonzero(~((beside < own) & alike).any(axis=0))
+
+
+def averaged(first: Centres, second: Centres, boxes: list[Region], weight_of_second: float) -> Centres:
+    """Two looks as one, of which the second saw only `boxes`. One that lacks an end scores it 0."""
     both = first.joined(second)
     order = np.argsort(-both.scores, kind="stable")
     ends = both.where(order[strongest_apart(both.xy[order], _reach(both.sizes, both.narrows)[order])])
     scores = np.zeros((2, len(ends)))
     for look, its_scores in zip((first, second), scores, strict=True):
         np.maximum.at(its_scores, ends.nearest_to(look.xy)[1], look.scores)
-    # At the box's border, one look may place an end inside it and the other outside.
-    seen_twice = (scores > 0).all(axis=0) | _well_inside(ends, box) | (scores[0] == 0)
+    # At a box's border, one look may place an end inside it and the other outside.
+    seen_twice = (scores[1] > 0) | np.any([_well_inside(ends, box) for box in boxes], axis=0)
     return replace(
         ends,
         scores=np.where(seen_twice, [1 - weight_of_second, weight_of_second] @ scores, scores.max(axis=0)),

@@ -1,6 +1,5 @@
 """The bar counter that the command line, the page and the nodes share."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from steel_inventory.domain.arrays import Color
@@ -8,55 +7,39 @@ from steel_inventory.domain.bars import BarCount, Region
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
 from steel_inventory.imaging.backdrop import with_backdrop_dimmed
-from steel_inventory.perception.bars.card import (
-    INT8_NETWORK_FILE,
-    NETWORK_FILE,
-    ROUND_BARS_NETWORK_FILE,
-    CounterCard,
-)
+from steel_inventory.perception.bars.card import INT8_NETWORK_FILE, NETWORK_FILE, CounterCard
 from steel_inventory.perception.bars.detector import Detector
 from steel_inventory.perception.bars.exactness import judged
-from steel_inventory.perception.bars.search import Sighting, commonest_shape, search, search_at_size
+from steel_inventory.perception.bars.looks import Sighting
+from steel_inventory.perception.bars.search import search, search_at_size
 from steel_inventory.perception.bars.tally import tally
 from steel_inventory.perception.model_folder import SHIPPED_MODELS, read_model
 from steel_inventory.perception.runtime import Network, RuntimeSettings
 
 _EVERYTHING = CountingArea()
-# The main network misjudges the width of these. The second one works at a finer scale.
-_THIN_SHAPES = ("rectangular", "angle")
 
 
 class BarCounter:
-    def __init__(self, card: CounterCard, network: Network, for_round_bars: Network | None = None) -> None:
+    def __init__(self, card: CounterCard, network: Network) -> None:
         self.card = card
-        self._detector = Detector(network, for_round_bars)
+        self._detector = Detector(network)
 
     @staticmethod
     def load(folder: Path | None = None, runtime: RuntimeSettings | None = None) -> "BarCounter":
         card, files = read_model(folder or SHIPPED_MODELS / "counter", CounterCard)
         runtime = runtime or RuntimeSettings()
         in_int8 = INT8_NETWORK_FILE in files and runtime.runs_on_cpu
-        network = Network(files[INT8_NETWORK_FILE if in_int8 else NETWORK_FILE], runtime)
-        specialist = files.get(ROUND_BARS_NETWORK_FILE)
-        return BarCounter(card, network, Network(specialist, runtime) if specialist else None)
+        return BarCounter(card, Network(files[INT8_NETWORK_FILE if in_int8 else NETWORK_FILE], runtime))
 
     def count(self, frame: Frame, area: CountingArea = _EVERYTHING) -> BarCount:
         sighting = self.search(with_backdrop_dimmed(frame, area.depth_window_m), area)
         return count_sighting(sighting, frame, self.card, area)
 
     def search(self, photo: Color, area: CountingArea = _EVERYTHING) -> Sighting:
-        found = _search(self._detector, photo, area)
-        specialist, shape = self._detector.for_round_bars, commonest_shape(found.centres)
-        if specialist and shape in _THIN_SHAPES and shape not in self.card.photographed_shapes:
-            return replace(found, centres=_search(specialist, photo, area).centres)
-        return found
-
-
-def _search(detector: Detector, photo: Color, area: CountingArea) -> Sighting:
-    region = area.region_in(Region.around(photo))
-    if area.bar_size_px is None:
-        return search(detector, photo, region)
-    return search_at_size(detector, photo, region, area.bar_size_px)
+        region = area.region_in(Region.around(photo))
+        if area.bar_size_px is None:
+            return search(self._detector, photo, region)
+        return search_at_size(self._detector, photo, region, area.bar_size_px)
 
 
 def count_sighting(

@@ -1,6 +1,7 @@
 """The counter's network, run over a photo of any size at a chosen zoom."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -10,7 +11,6 @@ from steel_inventory.imaging.resizing import rescale
 from steel_inventory.perception.bars import layout
 from steel_inventory.perception.bars.clustering import Centres, cluster, strongest_apart
 from steel_inventory.perception.odds import expit, logit
-from steel_inventory.perception.runtime import Network
 
 _TILE_PX, _TILE_MARGIN_PX = 1024, 64
 _COVERED_FROM = 0.5
@@ -43,11 +43,18 @@ class Maps:
         return places.where(strongest_apart(places.xy, places.sizes))
 
 
+class Runs(Protocol):
+    """A network, in onnxruntime or still in training."""
+
+    @property
+    def outputs(self) -> int: ...
+
+    def __call__(self, image: Array) -> Array: ...
+
+
 class Detector:
-    def __init__(self, network: Network, for_round_bars: Network | None = None) -> None:
+    def __init__(self, network: Runs) -> None:
         self._network = network
-        self.bar_width_px = layout.working_width_px(network.outputs)
-        self.for_round_bars = Detector(for_round_bars) if for_round_bars else None
         self.sees_ends_as_areas = network.outputs == layout.CHANNELS
 
     def detect(self, photo: Color, zoom: float) -> Centres:

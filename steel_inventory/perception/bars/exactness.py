@@ -32,8 +32,7 @@ def chances_of_being_real(scores: Array, card: CounterCard) -> Array:
 
 def overlapping(ends: Centres) -> int:
     """Where ends overlap, another may be wholly hidden."""
-    to_next = ends.neighbours.nearest(ends.xy, 2)[0][:, 1]
-    return int((to_next < _OVERLAP_WITHIN * bundles.local_median(ends, ends.narrows)).sum())
+    return int((bundles.room_around(ends) < _OVERLAP_WITHIN).sum())
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,12 @@ _FINER_BY, _COARSER_BY = 2.8, 4.0
 _MAX_ZOOM, _MAX_PIXELS = 1.6, 5e6
 _MIN_SIDE_PX, _SMALLEST_STEP = 32, 1.5
 _LIKELY_FROM, _CLEAR_FROM = 0.3, 0.8
-_ENOUGH_ENDS = 2.0
+_ENOUGH_ENDS, _MANY_ENDS = 2.0, 20.0
 _SMALLEST_BLOB_ENDS = 0.25
 _SAME_WIDTH_WITHIN = 1.3
 _WEIGHT_OF_WIDTH = 1.5  # an exponent: 0 would go by the number of ends, and 2 by their area
 _SHOWS_FAIR_BARS_FROM_ZOOM = 0.25
+_SHOWS_THIN_BARS_FROM_PX = 400  # of a copy's long side
 _TRUSTED_WIDTHS_PX = 5.0, 40.0
 # A network of format 1 marks only the middle of an end, and needs it larger.
 _SHARE_OF_THE_MIDDLE, _LARGER_FOR_FORMAT_1 = 0.08, 2.1
@@ -99,7 +100,10 @@ def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells
         may_mislead = detector.sees_ends_as_areas and zoom < _SHOWS_FAIR_BARS_FROM_ZOOM
         is_clear = cells.probabilities >= (_CLEAR_FROM if may_mislead else 0)
         clear = cells.evidence[is_clear & ~too_small].sum()
-        if clear >= max(_ENOUGH_ENDS, cells.evidence[~is_clear | too_small].sum()):
+        # A few ends are quickly counted, which leaves time to look for thin bars beside them.
+        may_overlook = zoom * max(region.width, region.height) < _SHOWS_THIN_BARS_FROM_PX
+        enough = _MANY_ENDS if may_overlook else _ENOUGH_ENDS
+        if clear >= max(enough, cells.evidence[~is_clear | too_small].sum()):
             break
         border_px, zoom = 1.5 * smallest_px / zoom, min(finest_zoom, zoom * _FINER_BY)
         cells = _split_at(border_px, cells_in(rescale(picture, zoom)), cells)
@@ -118,7 +122,7 @@ def _end_cells(detector: Detector, copy: Color, region: Region) -> EndCells:
     probabilities = expit(channels[layout.ON_AN_END if detector.sees_ends_as_areas else layout.CENTRED])
     likely = probabilities > _LIKELY_FROM
     rows, columns = np.nonzero(likely)
-    widths = layout.WIDTH_UNIT_PX * np.exp(channels[layout.LOG_WIDTH, rows, columns])
+    widths = layout.BAR_WIDTH_PX * np.exp(channels[layout.LOG_WIDTH, rows, columns])
     ends = (layout.STRIDE / widths) ** 2 / (1 if detector.sees_ends_as_areas else _SHARE_OF_THE_MIDDLE)
     to_photo = np.array([region.width, region.height]) / copy.shape[1::-1]
     xy = (np.column_stack([columns, rows]) + 0.5) * layout.STRIDE * to_photo + region[:2]

@@ -1,41 +1,26 @@
 """Finding every likely end in a photo: a scale estimate, then a close look for each bar width in it."""
 
-from dataclasses import dataclass, field, replace
-
 import numpy as np
 
 from steel_inventory.domain.arrays import Array, Color
-from steel_inventory.domain.bars import SHAPES, Region
-from steel_inventory.domain.counting_area import MIN_BAR_PX
-from steel_inventory.domain.errors import InputError
+from steel_inventory.domain.bars import Region
 from steel_inventory.perception.bars import bundles
-from steel_inventory.perception.bars.clustering import Centres, averaged
+from steel_inventory.perception.bars.clustering import Centres
 from steel_inventory.perception.bars.detector import Detector
+from steel_inventory.perception.bars.looks import BELIEVED_FROM, MARGIN, Sighting, look, looked_at_again
 from steel_inventory.perception.bars.scale import ANOTHER_WIDTH_FROM, EndCells, estimate_scale
 
-MAX_ROOM_FOR_ENDS = 100_000  # the area that the ends spread over, in squares of a bar's width
 _MAX_WIDTHS = 4
-_EVIDENCE_FOR_FIRST, _EVIDENCE_FOR_LARGER, _EVIDENCE_FOR_SMALLER = 0.03, 0.5, 3.0  # in ends
+_EVIDENCE_FOR_FIRST, _EVIDENCE_FOR_LARGER, _EVIDENCE_FOR_SMALLER = 0.03, 0.5, (3.0, 8.0)  # in ends
 _SHARE_OF_A_FACE, _FAR_SMALLER_FROM = 0.5, 3.0
-_CHEAP_ROOM_FOR_ENDS = 200
-_DOUBTFUL_SCORES, _SECOND_LOOK_WIDTH_PX = (0.15, 0.75), 24.0
-_WEIGHT_OF_THE_SPECIALIST = 0.62
-_MARGIN = 1.8  # in bar widths
-_RESCALE_BEYOND = 1.25
-_BELIEVED_FROM, _CLEAR_FROM = 0.5, 0.4
+_CHEAP_ROOM_FOR_ENDS, _ROOM_FOR_EACH_END = 200, 300
+_RESCALE_BEYOND, _OTHER_WIDTH_BEYOND = 1.25, 1.6
+_ROOM_AT_THE_BORDER, _GROWTHS = MARGIN - 0.4, (4, 16, 64)  # in bar widths
+_CLEAR_FROM = 0.4
 _EXPLAINED_WITHIN = 0.9  # in sizes, from a centre
 _UNCLEAR_FROM_ENDS = 3.0
 _FILLED_FROM, _TOO_SMALL_FOR_A_LOOK = 0.22, 1.7
 _CERTAIN_FROM, _CERTAIN_ENDS_WIN = 0.9, 7
-_PAINT_BLACK = 3
-_ON_THE_FACE = np.array([[0, 0], [-1, -1], [-1, 1], [1, -1], [1, 1]]) * 0.12  # in narrow sides
-
-
-@dataclass(frozen=True)
-class Sighting:
-    centres: Centres
-    covered: Centres = field(default_factory=Centres.none)  # places where a tag or a hand may hide an end
-    unclear: Centres = field(default_factory=Centres.none)  # middles of bundles whose ends are not made out
 
 
 def search(detector: Detector, photo: Color, region: Region) -> Sighting:
@@ -52,97 +37,68 @@ def search(detector: Detector, photo: Color, region: Region) -> Sighting:
             looks.append(_look_near(detector, photo, region if is_cheap else box, width_px))
             found = _merged(looks)
             alike |= _explained(remaining, found.centres) & (remaining.widths > width_px / _FAR_SMALLER_FROM)
-        remaining = remaining.where(~alike)
+            glimpsed = _of_other_widths(found.believed, [each_px for each_px, _ in looks])
+            remaining = remaining.where(~alike).joined(glimpsed)
+        else:
+            remaining = remaining.where(~alike)
     unclear = _unclear_bundles(cells.where(~_explained(cells, found.centres)))
     return Sighting(found.centres, found.covered, unclear)
 
 
 def search_at_size(detector: Detector, photo: Color, region: Region, bar_size_px: float) -> Sighting:
-    found = _look(detector, photo, region, bar_size_px)
-    believed = found.centres.where(found.centres.scores >= _BELIEVED_FROM)
+    found = look(detector, photo, region, bar_size_px)
+    believed = found.believed
     slenderness = float(np.median(believed.sizes / believed.widths)) if len(believed) else 1.0
     width_px = bar_size_px / slenderness
     if slenderness > _RESCALE_BEYOND:
-        found = _look(detector, photo, region, width_px)
-    return _looked_at_again(detector, photo, found, width_px)
-
-
-def commonest_shape(centres: Centres) -> str | None:
-    believed = centres.where(centres.scores >= _BELIEVED_FROM)
-    return SHAPES[int(believed.shapes.sum(axis=0).argmax())] if len(believed) else None
+        found = look(detector, photo, region, width_px)
+    return looked_at_again(detector, photo, found, width_px)
 
 
 def _worth_a_look(cells: EndCells, width_px: float, found: Centres) -> Region | None:
     """Where to look. Gravel and lettering look like small ends, so the smaller, the more it takes."""
-    widths = found.widths[found.scores >= _BELIEVED_FROM]
+    widths = found.widths[found.scores >= BELIEVED_FROM]
     needed = _EVIDENCE_FOR_FIRST
     if len(widths) and (smaller_by := np.median(widths) / width_px) > 1:
         cells = cells.where(cells.probabilities >= _CLEAR_FROM)
-        needed = max(_EVIDENCE_FOR_SMALLER, _SHARE_OF_A_FACE * smaller_by**2)
+        needed = float(np.clip(_SHARE_OF_A_FACE * smaller_by**2, *_EVIDENCE_FOR_SMALLER))
     elif len(widths):
         needed = _EVIDENCE_FOR_LARGER
-    return cells.box() if cells.evidence.sum() >= needed else None
+    if (evidence := cells.evidence.sum()) < needed:
+        return None
+    # A few faint specks all over a picture do not pay for enlarging all of it.
+    box = cells.box()
+    room = box.width * box.height / width_px**2
+    return box if room < _CHEAP_ROOM_FOR_ENDS + _ROOM_FOR_EACH_END * evidence**2 else None
 
 
 def _look_near(detector: Detector, photo: Color, box: Region, width_px: float) -> tuple[float, Sighting]:
-    """The estimate may misjudge the width, or miss a bundle's dark side. Either is corrected once."""
-    found = _look(detector, photo, box, width_px)
-    ends = found.centres.where(found.centres.scores >= _BELIEVED_FROM)
-    ends = ends.where(np.abs(np.log(ends.widths / width_px)) < np.log(ANOTHER_WIDTH_FROM * _RESCALE_BEYOND))
-    if not len(ends):
-        return width_px, _looked_at_again(detector, photo, found, width_px)
-    measured_px, picture = float(np.median(ends.widths)), Region.around(photo)
-    wanted = bundles.box_around(ends).grown(0, picture)
-    if not box.grown(round((_MARGIN - 0.1) * width_px), picture).holds(wanted):
-        box = wanted.grown(round(4 * measured_px), picture).joined(box)
-    elif abs(np.log(measured_px / width_px)) < np.log(_RESCALE_BEYOND):
-        return width_px, _looked_at_again(detector, photo, found, measured_px)
-    return measured_px, _looked_at_again(
-        detector, photo, _look(detector, photo, box, measured_px), measured_px
-    )
-
-
-def _looked_at_again(detector: Detector, photo: Color, found: Sighting, width_px: float) -> Sighting:
-    """A second look at the doubtful part, enlarged and upside down, evens out flukes."""
-    first = found.centres
-    believed = first.where(first.scores >= _BELIEVED_FROM)
-    doubtful = first.where((first.scores > _DOUBTFUL_SCORES[0]) & (first.scores < _DOUBTFUL_SCORES[1]))
-    if len(believed):
-        doubtful = doubtful.where(doubtful.beside(believed))
-    if not len(doubtful):
-        return found
-
-    def look(network: Detector, box: Region, upside_down: bool) -> Centres:
-        window = box.grown(round(_MARGIN * width_px), Region.around(photo))
-        maps = network.look(
-            photo[window.slices], _SECOND_LOOK_WIDTH_PX / max(width_px, MIN_BAR_PX), upside_down
+    """The estimate may misjudge the width, or miss a bundle's dark side. The look is repeated to fit."""
+    found, picture = look(detector, photo, box, width_px), Region.around(photo)
+    for growth in _GROWTHS:
+        ends = found.believed
+        ends = ends.where(
+            np.abs(np.log(ends.widths / width_px)) < np.log(ANOTHER_WIDTH_FROM * _RESCALE_BEYOND)
         )
-        centres = maps.centres.mapped(np.ones(2), (window.x, window.y))
-        return centres.where(centres.inside(box) & ~_painted_out(photo, centres))
+        if not len(ends):
+            break
+        measured_px, wanted = float(np.median(ends.widths)), bundles.box_around(ends).grown(0, picture)
+        has_room = box.grown(round(_ROOM_AT_THE_BORDER * width_px), picture).holds(wanted)
+        fits = abs(np.log(measured_px / width_px)) < np.log(_RESCALE_BEYOND)
+        width_px = measured_px
+        if has_room and fits:
+            break
+        if not has_room:
+            box = wanted.grown(round(growth * width_px), picture).joined(box)
+        found = look(detector, photo, box, width_px)
+    return width_px, looked_at_again(detector, photo, found, width_px)
 
-    if commonest_shape(first) == "round" and (specialist := detector.for_round_bars):
-        box = bundles.box_around(believed.joined(doubtful)).grown(round(width_px), Region.around(photo))
-        second = averaged(look(specialist, box, False), look(specialist, box, True), box)
-        return replace(found, centres=averaged(first, second, box, _WEIGHT_OF_THE_SPECIALIST))
-    box = bundles.box_around(doubtful)
-    return replace(found, centres=averaged(first, look(detector, box, True), box))
 
-
-def _look(detector: Detector, photo: Color, box: Region, width_px: float) -> Sighting:
-    # A bar on a region's border is seen whole, and belongs to the side that its centre is on.
-    window = box.grown(round(_MARGIN * width_px), Region.around(photo))
-    width_px = max(width_px, MIN_BAR_PX)
-    if window.width * window.height > MAX_ROOM_FOR_ENDS * width_px**2:
-        raise InputError(
-            f"bars of {width_px:.0f} px spread over {window.width}x{window.height} px, which is room for "
-            f"more than {MAX_ROOM_FOR_ENDS:,} ends; count a part of the photo at a time"
-        )
-    maps = detector.look(photo[window.slices], detector.bar_width_px / width_px)
-    centres, covered = (
-        places.mapped(np.ones(2), (window.x, window.y))
-        for places in (maps.centres, maps.covered_places(width_px))
-    )
-    return Sighting(centres.where(~_painted_out(photo, centres)), covered)
+def _of_other_widths(ends: Centres, looked_at_px: list[float]) -> EndCells:
+    """A close look also glimpses thinner and thicker bars, which deserve a look of their own."""
+    misfits = np.abs(np.log(ends.widths[:, None] / looked_at_px)).min(axis=1)
+    others = ends.where(misfits > np.log(_OTHER_WIDTH_BEYOND))
+    return EndCells(others.xy, others.widths, others.scores, np.ones(len(others)))
 
 
 def _merged(looks: list[tuple[float, Sighting]]) -> Sighting:
@@ -154,7 +110,7 @@ def _merged(looks: list[tuple[float, Sighting]]) -> Sighting:
         new = found.centres
         # Where an earlier look found a bundle, it had the better view of all ends of that width.
         smallest_px = width_px / _TOO_SMALL_FOR_A_LOOK
-        known = centres.where((centres.scores >= _BELIEVED_FROM) & (centres.widths < smallest_px))
+        known = centres.where((centres.scores >= BELIEVED_FROM) & (centres.widths < smallest_px))
         new = new.where(~(new.beside(known) & (new.widths < smallest_px)))
         new_misfits = np.abs(np.log(new.widths / width_px))
         keep_old, keep_new = _settle(centres, misfits, new, new_misfits)
@@ -162,7 +118,7 @@ def _merged(looks: list[tuple[float, Sighting]]) -> Sighting:
         misfits = np.concatenate([misfits[keep_old], new_misfits[keep_new]])
         covered = covered.joined(found.covered)
     return Sighting(
-        centres, covered.where(~covered.within(centres.where(centres.scores > _BELIEVED_FROM), 0.4))
+        centres, covered.where(~covered.within(centres.where(centres.scores > BELIEVED_FROM), 0.4))
     )
 
 
@@ -197,12 +153,12 @@ def _fit(misfits: Array) -> Array:
 
 def _explained(cells: EndCells, centres: Centres) -> Array:
     places = Centres.at(cells.xy, cells.widths, cells.probabilities)
-    return places.within(centres.where(centres.scores >= _BELIEVED_FROM), _EXPLAINED_WITHIN)
+    return places.within(centres.where(centres.scores >= BELIEVED_FROM), _EXPLAINED_WITHIN)
 
 
 def _unclear_bundles(cells: EndCells) -> Centres:
     """A blurred or dark bundle still looks like ends in a small copy, where a close look finds none."""
-    cells = cells.where(cells.probabilities >= _BELIEVED_FROM)
+    cells = cells.where(cells.probabilities >= BELIEVED_FROM)
     if cells.evidence.sum() < _UNCLEAR_FROM_ENDS:
         return Centres.none()
     # One cell for each half of an end is enough to tell what lies together.
@@ -217,14 +173,3 @@ def _unclear_bundles(cells: EndCells) -> Centres:
         np.array([np.median(part.widths) for part in parts]),
         np.array([part.probabilities.mean() for part in parts]),
     )
-
-
-def _painted_out(photo: Color, centres: Centres) -> Array:
-    """People hide a neighbour's bars with a round black brush, whose dabs look like ends in shadow."""
-    on_the_face = centres.xy[:, None] + _ON_THE_FACE * centres.narrows[:, None, None]
-    x, y = on_the_face.astype(int).transpose(2, 0, 1)
-    brightest = photo[y.clip(0, len(photo) - 1), x.clip(0, photo.shape[1] - 1)].max(axis=(1, 2), initial=0)
-    believed = centres.where(centres.scores > _BELIEVED_FROM)
-    bores_are_black = 2 * believed.are_tubes.sum() > len(believed)
-    painted: Array = (brightest <= _PAINT_BLACK) & (not bores_are_black)
-    return painted

@@ -15,8 +15,8 @@ from steel_inventory.perception.bars import bundles, doubts
 from steel_inventory.perception.bars.card import CounterCard, Thresholds
 from steel_inventory.perception.bars.clustering import Centres
 from steel_inventory.perception.bars.exactness import Tally, chances_of_being_real, overlapping
+from steel_inventory.perception.bars.looks import Sighting
 from steel_inventory.perception.bars.reflections import floor_line
-from steel_inventory.perception.bars.search import Sighting
 from steel_inventory.perception.bars.selection import select
 from steel_inventory.perception.bars.stacks import STRAY_BELOW, Choice, choose_front
 
@@ -26,7 +26,7 @@ _LONE_END_UP_TO = 2 / 3  # and a larger one is the picture itself
 _SMALLER_BELOW, _SMALLER_ENDS_NEED = 0.7, 0.78  # of the main bundle's bar width, and a mean score
 _SPECK_BELOW = 0.2  # of one end of the main bundle, by area
 _DOUBT_OF_AN_ODD_END = 0.25
-_FAINT_BUNDLE_FROM = 5  # ends
+_FAINT_BUNDLE_FROM = 1.3  # the sum of its scores
 _CUT_END_FROM = 0.15  # a score
 _AS_NEAR_FROM = 0.6  # of the counted bars' width: smaller ends belong to a stack behind
 _A_WHOLE_BUNDLE_FROM = 3.0  # of that width: what looks like one large end from afar
@@ -59,7 +59,8 @@ def tally(sighting: Sighting, frame: Frame, card: CounterCard, area: CountingAre
     unclear = unclear.where(~unclear.beside(left_out) & (unclear.widths < _A_WHOLE_BUNDLE_FROM * width_px))
     covered = of_this_count(sighting.covered.where(sighting.covered.within(counted, _COVER_WITHIN)))
     # A hidden bar lies by its bundle. Faint marks on shafts and racks would only bury those that matter.
-    faint = faint.where(faint.beside(counted) & (faint.scores >= card.thresholds.suspect))
+    may_be_a_stray = (faint.scores >= card.thresholds.alarm) & (faint.widths < _ODD_SIZE_RATIO * width_px)
+    faint = faint.where((faint.beside(counted) | may_be_a_stray) & (faint.scores >= card.thresholds.suspect))
 
     found = [
         replace(_bundle(bars, frame, area), in_count=bool(in_count))
@@ -149,8 +150,8 @@ def _faint_bundles(faint: Centres, ends: Centres, limits: Thresholds) -> Centres
     if not len(likely):
         return likely
     numbers = bundles.group(likely)
-    _, first, counts = np.unique(numbers, return_index=True, return_counts=True)
-    return likely.where(first[counts >= _FAINT_BUNDLE_FROM])
+    _, first = np.unique(numbers, return_index=True)
+    return likely.where(first[np.bincount(numbers, likely.scores) >= _FAINT_BUNDLE_FROM])
 
 
 def _are_odd(ends: Centres) -> Array:

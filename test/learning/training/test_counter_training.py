@@ -10,10 +10,9 @@ pytest.importorskip("torch", reason="needs the train extra: run scripts/test --a
 
 from steel_inventory.learning.training.counter_crops import Crops
 from steel_inventory.learning.training.counter_mining import mined
+from steel_inventory.learning.training.counter_network import Running, network_from
 from steel_inventory.learning.training.counter_sources import Source
-from steel_inventory.perception.bars.detector import Detector
 from steel_inventory.perception.model_folder import SHIPPED_MODELS
-from steel_inventory.perception.runtime import Network, RuntimeSettings
 
 SQUARE_BARS = [bundle(80, 36, "square", seed=10 + index) for index in range(4)]
 
@@ -51,8 +50,8 @@ def test_a_model_of_format_1_can_be_fine_tuned(cli, tmp_path, release):
 def test_a_stack_that_nobody_labelled_is_not_taught_as_background():
     (left, labels), (right, unlabelled) = bundle(), bundle(seed=5)
     source = Source.of(np.hstack([left, right]), labels).judged_only_at_its_labels()
-    detector = Detector(Network((SHIPPED_MODELS / "counter/counter.onnx").read_bytes(), RuntimeSettings()))
-    (mended,) = mined(Crops([source], [], [], detector.bar_width_px), detector).photos
+    network = network_from((SHIPPED_MODELS / "counter/counter.onnx").read_bytes()).eval()
+    (mended,) = mined(Crops([source], [], []), Running(network)).photos
 
     def judged_at(xy):
         columns, rows = (np.array(xy) * mended.mask_factor).astype(int).T

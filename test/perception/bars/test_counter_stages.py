@@ -13,7 +13,7 @@ from steel_inventory.perception.bars import layout
 from steel_inventory.perception.bars.card import Calibration, CounterCard, Thresholds
 from steel_inventory.perception.bars.clustering import Centres, cluster
 from steel_inventory.perception.bars.counter import count_sighting
-from steel_inventory.perception.bars.search import Sighting
+from steel_inventory.perception.bars.looks import Sighting
 
 CARD = CounterCard(
     files={},
