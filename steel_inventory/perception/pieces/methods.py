@@ -45,7 +45,7 @@ def tally_of(relief: Relief, item: Item, network: Network, spreads: Spreads) -> 
 
 def _of_one_item(relief: Relief, item: Item, network: Network, spreads: Spreads) -> Tally:
     stack = find_stack(relief, item.box_sizes_m)
-    if stack and stack.is_whole and (len(stack.layers) > 1 or not item.specimens):
+    if stack and stack.is_whole and (_is_surely_stacked(stack, item) or not item.specimens):
         return _stacked(stack, relief.cell_m)
     if not item.specimens:
         # Pieces pack differently in a much deeper or shallower load.
@@ -80,6 +80,12 @@ def _of_one_item(relief: Relief, item: Item, network: Network, spreads: Spreads)
     if relief.is_loose and not match(relief.heights_m, relief.cell_m, item.poses):
         return replace(heap, reasons=(*heap.reasons, PieceReason.UNLIKE_REFERENCES()))
     return heap
+
+
+def _is_surely_stacked(stack: Stack, item: Item) -> bool:
+    """A long piece that stands on its end looks like several layers of pieces that lie."""
+    stands_as_usual = any(size_m[2] == stack.layer_m for size_m in item.usual_box_sizes_m)
+    return len(stack.layers) > 1 and (stands_as_usual or stack.has_clear_seams)
 
 
 def _as_one_layer(relief: Relief, item: Item, reading: Reading, network: Network) -> Tally | None:

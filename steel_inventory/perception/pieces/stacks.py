@@ -33,6 +33,7 @@ class Stack:
     misfit_m: float
     tops: Array  # column and row of each carton seen
     width_m: float
+    layer_m: float
     has_ledges: bool = False  # in no known bond, so a layer's area may be another's overhang
     other_counts: tuple[int, ...] = ()  # by bonds that fit as well
     seams: float = 0.0  # as `Fit` has them, if its bond is known
@@ -145,7 +146,9 @@ def _stack(relief: Relief, levels: Array, size_m: Array) -> Stack | None:
     if fits and (len(layers) > 1 or fits[0].misfit < _GOOD_FIT_IN_ONE_LAYER):
         best, others = fits[0], tuple(sum(fit.layers) for fit in fits[1:])
         misfit_m, tops = best.misfit * cell_m / 4, squared.on_the_grid(best.tops)
-        return Stack(best.layers, misfit_m, tops, width * cell_m, other_counts=others, seams=best.seams)
+        return Stack(
+            best.layers, misfit_m, tops, width * cell_m, size_m[2], other_counts=others, seams=best.seams
+        )
 
     runs = [(_runs(layer, unseen, cell_m), _runs(layer.T, unseen.T, cell_m)) for layer in layers]
     gap_m, pitch_m, misfit_m = _pitch(runs, size_m, gaps_m)
@@ -154,7 +157,12 @@ def _stack(relief: Relief, levels: Array, size_m: Array) -> Stack | None:
     middles = [top for layer, cover in covered for top in _tops(layer, cover, pitch_m / cell_m)]
     has_ledges = any(_has_ledge(layer & ~cover, width) for layer, cover in covered[:-1])
     return Stack(
-        counts, misfit_m, squared.on_the_grid(np.reshape(middles, (-1, 2))), width * cell_m, has_ledges
+        counts,
+        misfit_m,
+        squared.on_the_grid(np.reshape(middles, (-1, 2))),
+        width * cell_m,
+        size_m[2],
+        has_ledges,
     )
 
 
