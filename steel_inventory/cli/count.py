@@ -64,11 +64,14 @@ def count(
         frames = [
             _with_depth(path, focal) if focal else Frame(read_photo(path), name=str(path)) for path in paths
         ]
+        # Labels first: on a large photo they need the most memory, and the counter keeps what it has used.
+        start = time.perf_counter()
+        labels = read_labels(frames[0].color)
+        label_seconds = round(time.perf_counter() - start, 3)
         counts = [counter.count(frame, area) for frame in frames]
         result = _joined(frames, counts) if together else counts[0]
-        start = time.perf_counter()
-        result = with_tags(result, read_labels(frames[0].color))
-        row: Row = to_json(result) | {"label_seconds": round(time.perf_counter() - start, 3)}
+        result = with_tags(result, labels)
+        row: Row = to_json(result) | {"label_seconds": label_seconds}
         if out:
             marked = draw_marks(frames[0].color, result, area.region)
             row["marked"] = str(save_marked(out, paths[0].stem, marked))

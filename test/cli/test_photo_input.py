@@ -5,7 +5,7 @@ from io import BytesIO
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from steel_inventory.domain.errors import InputError
 from steel_inventory.imaging.photos import find_photos, read_photo
@@ -163,3 +163,13 @@ def test_no_input_or_earlier_output_is_overwritten(cli, tmp_path):
 def test_unusable_depth_is_named(cli, tmp_path, depth, cause):
     (row,) = cli("classify", save_pair(tmp_path, "a", scene(), depth), "--json").rows
     assert (row["status"], "a_depth.png" in row["message"], cause in row["message"]) == ("error", True, True)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("ending", ["png", "tif", "webp"])
+def test_every_orientation_is_turned_as_pillow_turns_it(tmp_path, orientation, ending):
+    pixels = np.random.default_rng(0).integers(256, size=(300, 400, 3), dtype=np.uint8)
+    exif, path = Image.Exif(), tmp_path / f"photo.{ending}"
+    exif[0x0112] = orientation
+    Image.fromarray(pixels).save(path, exif=exif.tobytes(), lossless=True, method=0)
+    assert (read_photo(path)[..., ::-1] == np.asarray(ImageOps.exif_transpose(Image.open(path)))).all()

@@ -27,10 +27,10 @@ class Calibration(StrictModel):
     """From scores to the number of errors to expect. The defaults were fitted on sites that were left out."""
 
     steepness: float = Field(default=1.8, gt=0)  # of the log odds that an end is real, against its score's
-    per_doubt: float = Field(default=0.4, ge=0)  # under 1, as errors gather in the same photos and cancel
+    per_doubt: float = Field(default=0.31, ge=0)  # under 1, as errors gather in the same photos and cancel
     # Errors that no mark shows: mostly ends that hide behind others.
-    per_bar: float = Field(default=0.00046, ge=0)
-    per_overlap: float = Field(default=0.093, ge=0)
+    per_bar: float = Field(default=0.00052, ge=0)
+    per_overlap: float = Field(default=0.086, ge=0)
 
 
 class CounterCard(Card):

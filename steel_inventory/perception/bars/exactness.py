@@ -17,7 +17,7 @@ from steel_inventory.perception.odds import expit, logit
 
 SURE_FROM = 0.9
 _OVERLAP_WITHIN = 0.75  # in narrow sides, between centres
-_MARKS_PER_BAR, _MARKS_AT_LEAST = 0.07, 3
+_MARKS_PER_BAR, _MARKS_AT_LEAST = 0.075, 3
 _MARKED_FROM = 0.004
 _ERRORS_PER_FLAW = 0.7  # a flaw in the view leaves about an even chance
 # These ask what the bars are, not how many.
@@ -81,12 +81,13 @@ def judged(result: BarCount, expected_errors: float, has_overlaps: bool) -> BarC
 def _marked(result: BarCount) -> BarCount:
     """A person looks at a few marks and ignores many, so only the most doubtful places get one."""
     covered = [place for place in result.suspects if place.covered]
-    places: list[Bar | Suspect] = [*result.counted_bars, *(p for p in result.suspects if not p.covered)]
-    budget = max(_MARKS_AT_LEAST, int(_MARKS_PER_BAR * len(result.counted_bars)))
+    counted = result.counted_bars
+    places: list[Bar | Suspect] = [*counted, *(p for p in result.suspects if not p.covered)]
+    budget = max(_MARKS_AT_LEAST, int(_MARKS_PER_BAR * len(counted)))
     worst = sorted(places, key=lambda place: -place.doubt)[:budget]
-    marked = {place for place in worst if place.doubt >= _MARKED_FROM}
-    bars = [replace(bar, doubtful=True) if bar in marked else bar for bar in result.bars]
-    suspects = [place for place in result.suspects if place in marked] + covered
+    marked = {id(place) for place in worst if place.doubt >= _MARKED_FROM}
+    bars = [replace(bar, doubtful=True) if id(bar) in marked else bar for bar in result.bars]
+    suspects = [place for place in result.suspects if id(place) in marked] + covered
     return replace(
         result,
         bars=tuple(sorted(bars, key=lambda bar: -bar.doubt * bar.doubtful)),

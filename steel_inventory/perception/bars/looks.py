@@ -17,13 +17,15 @@ from steel_inventory.perception.bars.stacks import STRAY_BELOW
 MAX_ROOM_FOR_ENDS = 100_000  # the area that the ends spread over, in squares of a bar's width
 MARGIN = 1.8  # in bar widths
 BELIEVED_FROM = 0.5
-# The bar widths of the two looks. A network of format 1 knows only one.
-_WIDTHS_PX, _WIDTHS_OF_FORMAT_1_PX = (21.0, 32.0), (layout.BAR_WIDTH_PX,) * 2
+# Bar widths. Unfamiliar ends are told better when large, so a look at a few is as large as its time allows.
+_FIRST_WIDTHS_PX, _FIRST_PIXELS = (21.0, 33.0), 85_000
+_SECOND_LARGER_BY, _SECOND_WIDTH_UP_TO_PX = 1.52, 42.0
 _WEIGHT_OF_THE_SECOND_LOOK = 0.62
 _DOUBTFUL_SCORES = 0.12, 0.8
 _LIKE_WIDTH_WITHIN = 1.9
 _CROWDED_WITHIN = 0.7  # in narrow sides, between centres
 _MARGIN_OF_THE_SECOND_LOOK, _ONE_WINDOW_WITHIN, _SMALLEST_BOX = 0.8, 3.5, 3.5  # in bar widths
+_MAX_ROOM_OF_THE_SECOND_LOOK = 700
 _PAINT_BLACK = 3
 _ON_THE_FACE = np.array([[0, 0], [-1, -1], [-1, 1], [1, -1], [1, 1]]) * 0.12  # in narrow sides
 
@@ -33,6 +35,7 @@ class Sighting:
     centres: Centres
     covered: Centres = field(default_factory=Centres.none)  # places where a tag or a hand may hide an end
     unclear: Centres = field(default_factory=Centres.none)  # middles of bundles whose ends are not made out
+    seen_at_px: float = layout.BAR_WIDTH_PX  # how wide the bars were to the network
 
     @property
     def believed(self) -> Centres:
@@ -43,17 +46,26 @@ def look(detector: Detector, photo: Color, box: Region, width_px: float) -> Sigh
     # A bar on a region's border is seen whole, and belongs to the side that its centre is on.
     window = box.grown(round(MARGIN * width_px), Region.around(photo))
     width_px = max(width_px, MIN_BAR_PX)
-    if window.width * window.height > MAX_ROOM_FOR_ENDS * width_px**2:
+    room_for_ends = window.width * window.height / width_px**2
+    if room_for_ends > MAX_ROOM_FOR_ENDS:
         raise InputError(
             f"bars of {width_px:.0f} px spread over {window.width}x{window.height} px, which is room for "
             f"more than {MAX_ROOM_FOR_ENDS:,} ends; count a part of the photo at a time"
         )
-    maps = detector.look(photo[window.slices], _widths_px(detector)[0] / width_px)
-    centres, covered = (
-        places.mapped(np.ones(2), (window.x, window.y))
-        for places in (maps.centres, maps.covered_places(width_px))
-    )
-    return Sighting(centres.where(~_painted_out(photo, centres)), covered)
+
+    def seen_at(seen_px: float) -> Sighting:
+        maps = detector.look(photo[window.slices], seen_px / width_px)
+        centres, covered = (
+            places.mapped(np.ones(2), (window.x, window.y))
+            for places in (maps.centres, maps.covered_places(width_px))
+        )
+        return Sighting(centres.where(~_painted_out(photo, centres)), covered, seen_at_px=seen_px)
+
+    found = seen_at(_first_width_px(detector, room_for_ends))
+    if len(found.believed) >= STRAY_BELOW or found.seen_at_px <= layout.BAR_WIDTH_PX:
+        return found
+    # An end on its own is often told better from afar, with its surroundings.
+    return max(found, seen_at(_FIRST_WIDTHS_PX[0]), key=lambda each: each.believed.scores.sum())
 
 
 def looked_at_again(detector: Detector, photo: Color, found: Sighting, width_px: float) -> Sighting:
@@ -61,7 +73,7 @@ def looked_at_again(detector: Detector, photo: Color, found: Sighting, width_px:
     boxes, second = _boxes_around(_worth_another_look(found, width_px), width_px), Centres.none()
     for box in boxes:
         window = box.grown(round(_MARGIN_OF_THE_SECOND_LOOK * width_px), Region.around(photo))
-        zoom = _widths_px(detector)[1] / max(width_px, MIN_BAR_PX)
+        zoom = _second_width_px(detector, found.seen_at_px) / max(width_px, MIN_BAR_PX)
         centres = detector.look(photo[window.slices], zoom, upside_down=True).centres
         centres = centres.mapped(np.ones(2), (window.x, window.y))
         second = second.joined(centres.where(centres.inside(box)))
@@ -71,8 +83,17 @@ def looked_at_again(detector: Detector, photo: Color, found: Sighting, width_px:
     return replace(found, centres=both.where(~_painted_out(photo, both)))
 
 
-def _widths_px(detector: Detector) -> tuple[float, float]:
-    return _WIDTHS_PX if detector.sees_ends_as_areas else _WIDTHS_OF_FORMAT_1_PX
+def _first_width_px(detector: Detector, room_for_ends: float) -> float:
+    if not detector.sees_ends_as_areas:
+        return layout.BAR_WIDTH_PX
+    return float(np.clip(np.sqrt(_FIRST_PIXELS / room_for_ends), *_FIRST_WIDTHS_PX))
+
+
+def _second_width_px(detector: Detector, first_px: float) -> float:
+    """A network of format 1 knows only one width."""
+    return (
+        min(first_px * _SECOND_LARGER_BY, _SECOND_WIDTH_UP_TO_PX) if detector.sees_ends_as_areas else first_px
+    )
 
 
 def _worth_another_look(found: Sighting, width_px: float) -> Centres:
@@ -88,17 +109,24 @@ def _worth_another_look(found: Sighting, width_px: float) -> Centres:
 
 
 def _boxes_around(places: Centres, width_px: float) -> list[Region]:
-    """One for each group of places, or one for all where that is no larger."""
+    """One for each group of places, or one for all where that is no larger.
+
+    On a wall of ends that would enlarge the whole photo, so there only the most doubtful places get one.
+    """
     if not len(places):
         return []
     groups = linked_groups(len(places), *places.neighbours.pairs_within(_ONE_WINDOW_WITHIN * width_px))
     apart = [_box(places.xy[groups == group], width_px) for group in np.unique(groups)]
 
-    def cost(boxes: list[Region]) -> float:
-        margins = 2 * _MARGIN_OF_THE_SECOND_LOOK * width_px
-        return sum((box.width + margins) * (box.height + margins) for box in boxes)
+    def room(boxes: list[Region]) -> float:
+        sides = np.array([(box.width, box.height) for box in boxes]) / width_px
+        return float((sides + 2 * _MARGIN_OF_THE_SECOND_LOOK).prod(axis=1).sum())
 
-    return min([_box(places.xy, width_px)], apart, key=cost)
+    boxes = min([_box(places.xy, width_px)], apart, key=room)
+    if room(boxes) <= _MAX_ROOM_OF_THE_SECOND_LOOK:
+        return boxes
+    most_doubtful = np.argsort(np.abs(places.scores - BELIEVED_FROM))[: len(places) * 2 // 3]
+    return _boxes_around(places.where(most_doubtful), width_px)
 
 
 def _box(xy: Array, width_px: float) -> Region:

@@ -18,7 +18,7 @@ _FINER_BY, _COARSER_BY = 2.8, 4.0
 _MAX_ZOOM, _MAX_PIXELS = 1.6, 5e6
 _MIN_SIDE_PX, _SMALLEST_STEP = 32, 1.5
 _LIKELY_FROM, _CLEAR_FROM = 0.3, 0.8
-_ENOUGH_ENDS, _MANY_ENDS = 2.0, 20.0
+_ENOUGH_ENDS, _MANY_ENDS, _A_WALL_FROM_ENDS = 2.0, 20.0, 100.0
 _SMALLEST_BLOB_ENDS = 0.25
 _SAME_WIDTH_WITHIN = 1.3
 _WEIGHT_OF_WIDTH = 1.5  # an exponent: 0 would go by the number of ends, and 2 by their area
@@ -103,7 +103,8 @@ def estimate_scale(detector: Detector, photo: Color, region: Region) -> EndCells
         # A few ends are quickly counted, which leaves time to look for thin bars beside them.
         may_overlook = zoom * max(region.width, region.height) < _SHOWS_THIN_BARS_FROM_PX
         enough = _MANY_ENDS if may_overlook else _ENOUGH_ENDS
-        if clear >= max(enough, cells.evidence[~is_clear | too_small].sum()):
+        is_a_wall = cells.evidence[~too_small].sum() >= _A_WALL_FROM_ENDS
+        if is_a_wall or clear >= max(enough, cells.evidence[~is_clear | too_small].sum()):
             break
         border_px, zoom = 1.5 * smallest_px / zoom, min(finest_zoom, zoom * _FINER_BY)
         cells = _split_at(border_px, cells_in(rescale(picture, zoom)), cells)

@@ -16,7 +16,8 @@ _SHARE_OF_A_FACE, _FAR_SMALLER_FROM = 0.5, 3.0
 _CHEAP_ROOM_FOR_ENDS, _ROOM_FOR_EACH_END = 200, 300
 _RESCALE_BEYOND, _OTHER_WIDTH_BEYOND = 1.25, 1.6
 _ROOM_AT_THE_BORDER, _GROWTHS = MARGIN - 0.4, (4, 16, 64)  # in bar widths
-_CLEAR_FROM = 0.4
+_CLEAR_FROM, _FOLLOWED_FROM = 0.4, 0.85
+_GLIMPSED_FROM_PX = 10.0
 _EXPLAINED_WITHIN = 0.9  # in sizes, from a centre
 _UNCLEAR_FROM_ENDS = 3.0
 _FILLED_FROM, _TOO_SMALL_FOR_A_LOOK = 0.22, 1.7
@@ -80,7 +81,8 @@ def _look_near(detector: Detector, photo: Color, box: Region, width_px: float) -
         ends = ends.where(
             np.abs(np.log(ends.widths / width_px)) < np.log(ANOTHER_WIDTH_FROM * _RESCALE_BEYOND)
         )
-        if not len(ends):
+        # Weak ends are not followed far: lettering and gravel would lead all over the picture.
+        if not len(ends) or (growth > _GROWTHS[0] and ends.scores.mean() < _FOLLOWED_FROM):
             break
         measured_px, wanted = float(np.median(ends.widths)), bundles.box_around(ends).grown(0, picture)
         has_room = box.grown(round(_ROOM_AT_THE_BORDER * width_px), picture).holds(wanted)
@@ -97,7 +99,7 @@ def _look_near(detector: Detector, photo: Color, box: Region, width_px: float) -
 def _of_other_widths(ends: Centres, looked_at_px: list[float]) -> EndCells:
     """A close look also glimpses thinner and thicker bars, which deserve a look of their own."""
     misfits = np.abs(np.log(ends.widths[:, None] / looked_at_px)).min(axis=1)
-    others = ends.where(misfits > np.log(_OTHER_WIDTH_BEYOND))
+    others = ends.where((misfits > np.log(_OTHER_WIDTH_BEYOND)) & (ends.widths >= _GLIMPSED_FROM_PX))
     return EndCells(others.xy, others.widths, others.scores, np.ones(len(others)))
 
 

@@ -19,7 +19,7 @@ from steel_inventory.perception.bars.matching import EndsInPhoto, Match, laid_ov
 
 MAX_PHOTOS = 8
 _MIN_MATCHED_SHARE, _MIN_LIKENESS = 0.6, 0.5
-_AGAINST_IF_SEEN_ONCE, _AGAINST_IF_SEEN_AGAIN = 3.0, 1.3  # in log odds
+_AGAINST_IF_SEEN_ONCE, _AGAINST_IF_SEEN_AGAIN = 2.0, 0.7  # in log odds
 _MAX_CHANCE_IF_SEEN_ONCE, _WORTH_OF_ANOTHER_SIGHT = 0.75, 0.5
 _ERRORS_PER_DOUBT = Calibration().per_doubt
 _JUDGED_ANEW = (

@@ -9,7 +9,7 @@ from steel_inventory.domain.reasons.bars import BarReason
 from steel_inventory.domain.reasons.base import has, sentences
 from steel_inventory.imaging.photos import find_photos, read_frame
 from steel_inventory.imaging.resizing import rescale
-from steel_inventory.learning.evaluation.counter_scores import match, score_photo
+from steel_inventory.learning.evaluation.counter_scores import score_photo
 from steel_inventory.learning.synthetic.clutter import draw_bars_side_on
 from steel_inventory.perception.bars import search
 from steel_inventory.perception.bars.counter import BarCounter
@@ -75,18 +75,11 @@ def test_from_one_bar_to_two_thousand(counter, count, bar_px, size):
 @pytest.mark.parametrize("small_px", [22, 40])
 def test_two_sizes_in_one_photo_are_two_bundles(counter, small_px):
     (left, large), (right, small) = (
-        bundle(12, 90, size=(700, 700), seed=5),
+        bundle(12, 90, size=(700, 700)),
         bundle(60, small_px, size=(700, 700), seed=4),
     )
     result = counter.count(Frame(np.hstack([left, right])))
     assert (result.status, [each.count for each in result.bundles]) == ("review", [len(large), len(small)])
-
-
-def test_an_end_that_lies_apart_from_its_bundle_is_counted_or_marked(counter):
-    (left, labels), (right, _) = bundle(12, 90, size=(700, 700)), bundle(60, 40, size=(700, 700), seed=4)
-    result = counter.count(Frame(np.hstack([left, right])))
-    places = np.array([(place.x, place.y) for place in (*result.counted_bars, *result.suspects)])
-    assert len(match(places, labels)[0]) == len(labels)
 
 
 def test_a_bundle_is_followed_far_beyond_the_part_that_the_scale_estimate_saw(counter, monkeypatch):

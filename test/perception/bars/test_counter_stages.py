@@ -81,6 +81,20 @@ def test_the_chance_of_an_exact_count_falls_with_each_doubt():
     assert (faint.status, faint.marks, likely.status, len(likely.marks)) == ("counted", [], "review", 1)
 
 
+@pytest.mark.parametrize("scores", [[0.4], [0.55, 0.6, 0.5, 0.55]], ids=["a stray", "a few"])
+def test_weak_ends_apart_from_the_bundle_are_not_dropped_without_a_word(scores):
+    result = count(row([0.99] * 6).joined(row(scores, 700)))
+    assert (result.status, result.count) == ("review", 6)
+    assert any(place.x >= 700 for place in result.suspects)
+
+
+def test_a_half_hidden_end_without_a_peak_of_its_own_is_found():
+    maps = perfect_maps([(30, 42, 24, 0, 24, 0), (40, 42, 24, 0, 24, 0)])
+    maps[layout.CENTRED, 10, 6:11] = [3, 4, 3, 2, 1]
+    maps[layout.CENTRED, [9, 11]] = -10
+    assert sorted(cluster(maps).xy[:, 0]) == pytest.approx([30, 40], abs=0.01)
+
+
 def test_marks_stay_few_however_many_ends_are_weak():
     rows = [row([0.7] * 20).mapped(np.ones(2), (0, 24 * line - 50)) for line in range(5)]
     result = count(rows[0].joined(rows[1]).joined(rows[2]).joined(rows[3]).joined(rows[4]))
