@@ -51,7 +51,7 @@ def train(
         drawings: How many drawn bundles. Default: a tenth of the steps, from 120 to 1800.
         rate: The peak learning rate. Default: 0.0015, or 0.0003 with --from.
         batch: Crops in a step. A GPU wants 128.
-        teacher_steps: Train a large network for so many steps, and learn from it too. It needs a GPU.
+        teacher_steps: Train a large network for so many steps, and learn from it too. Slow without a GPU.
         bfloat16: Twice as fast on a GPU or a processor with AVX512-BF16, and slower on others.
     """
     require_torch()

@@ -38,7 +38,8 @@ def mined(crops: Crops, network: Running) -> Crops:
 
 
 def _tempting(crops: Crops, network: Running) -> tuple[Color, ...]:
-    rng, tempting = np.random.default_rng(0), []
+    rng = np.random.default_rng(0)
+    tempting: list[Color] = []
     for _ in range(math.ceil(_PIECES_A_BACKGROUND * len(crops.backgrounds) / _PIECES_AT_ONCE)):
         pieces = [crops.background(rng) for _ in range(_PIECES_AT_ONCE)]
         maps = network.of_batch(np.stack([layout.to_input(piece) for piece in pieces]))

@@ -107,7 +107,7 @@ def drawn_backgrounds(rng: np.random.Generator, count: int) -> list[Color]:
     return [
         draw_clutter(rng, 480, 400, pieces=int(rng.integers(0, 70)))
         if number % 8
-        else np.full((400, 480, 3), rng.choice([255, 255, rng.integers(256)]), np.uint8)
+        else np.full((400, 480, 3), rng.choice([255, 255, int(rng.integers(256))]), np.uint8)
         for number in range(1, count + 1)
     ]
 

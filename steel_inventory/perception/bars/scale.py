@@ -130,5 +130,5 @@ def _end_cells(detector: Detector, copy: Color, region: Region) -> EndCells:
     cells = EndCells(xy, widths * to_photo.mean(), probabilities[rows, columns], ends)
     if not detector.sees_ends_as_areas:
         return cells
-    blobs = cv2.connectedComponents(likely.astype(np.uint8))[1][rows, columns]
+    blobs = cv2.connectedComponents(likely.astype(np.uint8))[1][rows, columns].astype(int)
     return cells.where(np.bincount(blobs, ends)[blobs] >= _SMALLEST_BLOB_ENDS)
