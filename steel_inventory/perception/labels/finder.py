@@ -21,6 +21,7 @@ CELL_PX = 8
 _STRIDE_PX = 32  # of the network's coarsest layer
 _REDUCTION = 3  # it knows modules of 1 to 8 pixels, so larger ones are found in reduced pictures
 _MOST_PIXELS = 25_000_000
+_WHOLE_UP_TO_PIXELS, _STRIP_PX, _STRIP_MARGIN_PX = 13_000_000, 512, 128
 _LIKELY, _PEAK, _SURE = 0.3, 0.45, 0.85
 _FAMILY_SHARE = 0.25
 _FEWEST_CELLS = 3
@@ -64,13 +65,25 @@ class Finder:
             found += [each for each in self._regions_at(reduced, factor) if each.module_px > 1.2 * factor]
         return found
 
+    def _in_strips(self, grey: Array) -> Array:
+        """The network's memory then does not grow with a large photo."""
+        height = len(grey)
+        rows = height if grey.size <= _WHOLE_UP_TO_PIXELS else _STRIP_PX
+        strips = []
+        for top in range(0, height, rows):
+            above = min(top, _STRIP_MARGIN_PX)
+            strip = grey[top - above : top + rows + _STRIP_MARGIN_PX]
+            output = self._network(strip[None].astype(np.float32))
+            strips.append(output[:, above // CELL_PX : (above + rows) // CELL_PX])
+        return np.concatenate(strips, axis=1)
+
     def _regions_at(self, grey: Array, factor: float) -> list[Region]:
         below, beside = (-length % _STRIDE_PX for length in grey.shape)
         padded = cv2.copyMakeBorder(
             grey, 0, below, 0, beside, cv2.BORDER_CONSTANT, value=(float(grey[-1].mean()),)
         )
         cells_down, cells_across = (math.ceil(length / CELL_PX) for length in grey.shape)
-        output = self._network(padded[None].astype(np.float32))[:, :cells_down, :cells_across]
+        output = self._in_strips(padded)[:, :cells_down, :cells_across]
         likelihoods, log_module = 0.5 + 0.5 * np.tanh(output[:-1] / 2), output[-1]
         likelihood = likelihoods.sum(axis=0)
         regions = []
