@@ -13,7 +13,7 @@ from steel_inventory.perception.pieces.bonds import Bond, Pattern, Plan, plans
 CLEAR_SEAMS = 2.0
 _BEST_OUTLINES = 4  # of each kind of plan, which are then compared carton by carton
 # Misfits are in cells, as the mean width of what is wrong along two sides of the stack.
-_WORST_MISFIT, _AS_GOOD = 4.5, 0.35
+_WORST_MISFIT, _POOR_FIT, _AS_GOOD = 4.5, 2.5, 0.35
 _AGAINST_INTERLOCKING = 0.7  # a full top layer can hide any bond, and columns are then the likeliest
 _FEWER_SEAMS = 0.8
 _ENOUGH_SIDE_POINTS, _SIDE_NOISE = 30, 0.7
@@ -34,6 +34,15 @@ class Fit:
     @property
     def cost(self) -> float:
         return self.misfit + self.side_misfit + _AGAINST_INTERLOCKING * (self.plan.bond is not Bond.COLUMNS)
+
+    @property
+    def possible_counts(self) -> tuple[int, ...]:
+        """Where an interlocked bond fits poorly, a ledge may be in shadow, and hidden layers a row off."""
+        count = sum(self.layers)
+        if self.plan.bond is Bond.COLUMNS or self.misfit < _POOR_FIT:
+            return (count,)
+        row = max(max(block.columns, block.rows) for block in self.plan.beneath) * (len(self.layers) // 2)
+        return count - row, count, count + row
 
 
 class _Sums:

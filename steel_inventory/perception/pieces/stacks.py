@@ -144,7 +144,7 @@ def _stack(relief: Relief, levels: Array, size_m: Array) -> Stack | None:
     sides = [squared.side_of(len(layers) - below, relief, size_m[2]) for below in (0, 1)]
     fits = likeliest([seen_from_the_side(fit, *sides) for fit in fits])
     if fits and (len(layers) > 1 or fits[0].misfit < _GOOD_FIT_IN_ONE_LAYER):
-        best, others = fits[0], tuple(sum(fit.layers) for fit in fits[1:])
+        best, others = fits[0], tuple(count for fit in fits for count in fit.possible_counts)
         misfit_m, tops = best.misfit * cell_m / 4, squared.on_the_grid(best.tops)
         return Stack(
             best.layers, misfit_m, tops, width * cell_m, size_m[2], other_counts=others, seams=best.seams

@@ -15,6 +15,7 @@ from steel_inventory.imaging.separation import load_in
 from steel_inventory.imaging.sweep_folder import Sweep
 from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.perception.pieces.reference import PieceReference, make_reference
+from steel_inventory.simulation import shelves
 from steel_inventory.simulation.loads.camera import looking_down, render, sensed_depth
 from steel_inventory.simulation.loads.furniture import Body
 from steel_inventory.simulation.loads.piece import Finish, make_piece
@@ -233,3 +234,14 @@ def test_heaps_that_disagree_give_a_wider_range_than_heaps_that_agree(count):
         for said in ((40, 40, 40, 40), (36, 38, 42, 44))
     )
     assert agreeing.high - agreeing.low < differing.high - differing.low
+
+
+def test_a_ledge_in_the_shadow_of_a_single_camera_widens_the_range(count):
+    scene, lens = shelves.scene_of(shelves.shelf_at("G-238")), l515_lens(480)
+    frames = []
+    for pose in (looking_down(x_m, 0, 1.1) for x_m in (-0.3, 0, 0.3)):
+        view = render(scene, pose, lens, 480, 270)
+        frames.append(Frame(view.color, sensed_depth(view, np.random.default_rng(0)), lens, pose=pose))
+    two = make_reference(load_of("apart", shelves.piece_of("carton"), 2), 2)
+    result = count(load_in(Sweep(scene.location_size_m, tuple(frames))), [two])
+    assert result.low <= scene.count <= result.high
