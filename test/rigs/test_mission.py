@@ -30,13 +30,14 @@ PLACES = {"A": (0, 0.0), "A-up": (0, 1.2), "B": (2, 0.0), "too high": (4, 9.0)}
 
 
 class Goal(Future):
-    is_cancelled = False
+    is_cancelled, cancels_to_lose = False, 0
 
     def end_within(self, seconds):
         return self.result() if wait([self], seconds).done else None
 
     def cancel(self):
-        self.is_cancelled = True
+        self.is_cancelled = self.cancels_to_lose <= 0
+        self.cancels_to_lose -= 1
 
 
 class Work:
@@ -226,10 +227,11 @@ def test_a_drive_is_cancelled_when_it_is_no_longer_safe_or_wanted(agv, fault):
     work.lease_s = 1 if fault == "lease lost" else 60
     agv.mission(work).start(Orders())
     eventually(lambda: agv.drives)
+    agv.drives[0].cancels_to_lose = 1
     agv.beats = fault != "heartbeat lost"
     agv.slide.target = 0.2 * (fault == "arm pushed out")
     agv.lift_target_m = 0.5 * (fault == "lift rises")
-    eventually(lambda: work.reports)
+    eventually(lambda: work.reports, 20)
     assert agv.drives[0].is_cancelled and work.reports[0] == ("A", "given_back")
 
 

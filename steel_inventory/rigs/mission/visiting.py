@@ -19,6 +19,7 @@ from steel_inventory.rigs.mission.state import Step
 
 _POLL_SEC = 0.02
 _CANCEL_SEC = 30.0  # for a goal to end
+_CANCEL_AGAIN_SEC = 0.25
 _PARK_SEC = 10.0  # for the vehicle's own signal, after it has arrived
 _OUTCOMES: dict[Cause, VisitOutcome] = {
     MissionReason.WAY_BLOCKED: VisitOutcome.BLOCKED,
@@ -176,11 +177,18 @@ def _follow(goal: Goal[_End], why_cancel: WhyStop) -> tuple[_End, Reason | None]
     """The goal's end, and why it was cancelled."""
     while (end := goal.end_within(_POLL_SEC)) is None:
         if reason := why_cancel():
-            goal.cancel()
-            if (end := goal.end_within(_CANCEL_SEC)) is None:
-                raise DeviceError(f"it does not end, though it was cancelled because {reason.sentence}")
-            return end, reason
+            return _cancelled(goal, reason), reason
     return end, None
+
+
+def _cancelled(goal: Goal[_End], reason: Reason) -> _End:
+    """One request may be lost, as when the clock has just stepped back."""
+    deadline = time.monotonic() + _CANCEL_SEC
+    while time.monotonic() < deadline:
+        goal.cancel()
+        if (end := goal.end_within(_CANCEL_AGAIN_SEC)) is not None:
+            return end
+    raise DeviceError(f"it does not end, though it was cancelled because {reason.sentence}")
 
 
 @contextmanager
