@@ -101,7 +101,8 @@ def _armless_sec(folder: Path) -> float:
     """The hand-placed frame takes the same views through the same code, as fast as it is asked."""
     settings = _settings(folder) | {"kind": "manual_rig"}
     settings["location"]["xyz_m"][0] -= full_frames.RIG.stops_m[0]  # its first stop is at 0
-    with running(folder, "armless", settings, world={}) as ros:
+    with running(folder, "armless", settings, world={"kind": "manual_rig"}) as ros:
+        ros.wait_for(lambda: "the rig is ready" in ros.log)
 
         def sweep(location: str) -> Any:
             steps = [ros.call(Step, "manual_rig/step", location=location) for _ in full_frames.RIG.stops_m]
