@@ -40,7 +40,7 @@ class Station:
     label_place: LabelPlace = field(default_factory=LabelPlace)
     is_live: bool = False  # its results are real stock, so a picture from a bag must not pass
     on_view: Callable[[View], None] = lambda view: None
-    prepare_evidence: Callable[[Frame], object] = lambda frame: None  # while the next views are captured
+    prepare_evidence: Callable[[Frame], object] = lambda frame: None  # while the load is read
     on_inspection: Callable[[Inspection], None] = lambda inspection: None
 
     def new_inspection(self, kind: Kind, location: str = "") -> Inspection:

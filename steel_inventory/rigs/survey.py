@@ -39,6 +39,7 @@ class Survey:
         self.doubts: list[Reason] = []
         self.views_accepted = 0
         self._station = station
+        self._kept: list[Frame] = []
         self._examined: list[View] = []
         self._sightings: list[Future[tuple[Sighting, ...]]] = []
         self._together: Future[Inspection] | None = None
@@ -93,6 +94,8 @@ class Survey:
         """Once the last view is in, the models can begin on the whole load while an arm retracts."""
         if self._together is None and not self.failures:
             self._together = self._models.submit(self._examine_together)
+            for frame in self._kept:  # the models leave a core free, which the gate did not
+                self._labels_and_evidence.submit(self._station.prepare_evidence, frame)
 
     def finish(self) -> Inspection:
         self.examine_together()
@@ -135,7 +138,7 @@ class Survey:
         kept = view.pixels if view.area and view.is_accepted else reduced(view.pixels)
         self._models.submit(self._examine, view if view.focus else view.showing(kept), kept)
         self._sightings.append(self._labels_and_evidence.submit(self._labels_in, view))
-        self._labels_and_evidence.submit(station.prepare_evidence, kept)
+        self._kept.append(kept)
         wait(self._sightings[:-_MOST_FULL_FRAMES])  # a computer that falls behind must not fill up with them
 
     def _location_labels(self) -> LocationLabels:
