@@ -39,7 +39,8 @@ class Score:
     def of(answers: Sequence[tuple[Answer, str]]) -> "Score":
         outcomes = [answer.outcome for answer, _ in answers]
         exact = sum(answer.said == confirmed for answer, confirmed in answers)
-        return Score(*map(outcomes.count, (Outcome.RIGHT, Outcome.DOUBT, Outcome.WRONG)), exact)
+        right, doubt, wrong = map(outcomes.count, (Outcome.RIGHT, Outcome.DOUBT, Outcome.WRONG))
+        return Score(right, doubt, wrong, exact)
 
 
 @dataclass(frozen=True)
