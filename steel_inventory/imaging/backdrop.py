@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
-from steel_inventory.domain.arrays import Color
+from steel_inventory.domain.arrays import Array, Color
 from steel_inventory.domain.frames import Frame
 
 _CLEARLY_BEHIND_M = 0.3  # what is nearer may be an end that was pushed back, and must still be found
 _DIMMED_TO = 0.3
+_LARGEST_HOLE = 0.002  # of the picture; a larger one may be a bundle that gives no depth
 
 
 def with_backdrop_dimmed(frame: Frame, depth_window_m: tuple[float, float] | None) -> Color:
@@ -20,5 +21,15 @@ def with_backdrop_dimmed(frame: Frame, depth_window_m: tuple[float, float] | Non
         for each in (is_far, is_measured & ~is_far)
     )
     is_backdrop = is_far | (~is_measured & (far > 2 * near))
+    is_backdrop |= _holes_within(is_backdrop, is_measured)
     gains = cv2.GaussianBlur(np.where(is_backdrop, np.uint8(255 * _DIMMED_TO), np.uint8(255)), (5, 5), 0.8)
     return cv2.multiply(frame.color, cv2.merge([gains] * 3), scale=1 / 255)
+
+
+def _holes_within(is_backdrop: Array, is_measured: Array) -> Array:
+    """Small ones with only backdrop around them. Left bright, they would look like ends."""
+    _, patches, sizes, _ = cv2.connectedComponentsWithStats((~is_backdrop).view(np.uint8), connectivity=4)
+    is_hole = sizes[:, cv2.CC_STAT_AREA] < _LARGEST_HOLE * patches.size
+    is_hole[patches[is_measured]] = False
+    holes: Array = is_hole[patches]
+    return holes
