@@ -1,6 +1,6 @@
 """How well taught items are named, and how often the classifier is sure and wrong.
 
-python benchmarks/teaching.py sweeps [--items 200] [--untaught 100] [--one-colour]
+python benchmarks/teaching.py sweeps [--items 200] [--untaught 100] [--one-colour] [--no-counts]
 python benchmarks/teaching.py pairs data/rgbd
 python benchmarks/teaching.py photos DIR…
 """
@@ -81,7 +81,7 @@ def swept(piece: Piece, kind: LoadKind, count: int, rng: np.random.Generator) ->
 
 
 @app.command
-def sweeps(*, items: int = 200, untaught: int = 100, one_colour: bool = False) -> None:
+def sweeps(*, items: int = 200, untaught: int = 100, one_colour: bool = False, counts: bool = True) -> None:
     """Each generated item is taught by five pieces apart, and then shown in a layer, a heap or a stack."""
     pieces = [
         make_piece(int(seed), list(FAMILIES)[seed % len(FAMILIES)])
@@ -94,7 +94,8 @@ def sweeps(*, items: int = 200, untaught: int = 100, one_colour: bool = False) -
         classifier, timed = with_empty_site(folder), []
         reader = LoadReader(classifier, PieceCounter.load())
         for number, piece in enumerate(pieces[:items]):
-            teach_sweep(classifier, f"item {number}", *swept(piece, "apart", 5, rng))
+            sweep, count = swept(piece, "apart", 5, rng)
+            teach_sweep(classifier, f"item {number}", sweep, count if counts else None)
         for number, piece in enumerate(pieces):
             deep: LoadKind = "stack" if piece.family == "carton" else "heap"
             kind, count = (
