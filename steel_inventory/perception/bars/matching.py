@@ -1,7 +1,9 @@
 """Which end in one photo of a bundle is which in another."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import cv2
 import numpy as np
@@ -70,14 +72,12 @@ def match_ends(first: EndsInPhoto, second: EndsInPhoto) -> Match | None:
     source, target = _matching_features(second, first)
     if len(source) < _MIN_FEATURES:
         return None
-    plane, on_plane = cv2.findHomography(source, target, cv2.USAC_MAGSAC, _OFF_THE_PLANE * first.width_px / 2)
+    plane, on_plane = fitted(cv2.findHomography, source, target, _OFF_THE_PLANE * first.width_px / 2)
     if plane is None or on_plane.sum() < _MIN_FEATURES:
         return None
     near = np.linalg.norm(_through(plane, source) - target, axis=1) < 2 * _OFF_THE_PLANE * first.width_px
     source, target = source[near], target[near]
-    fundamental, on_line = cv2.findFundamentalMat(
-        source, target, cv2.USAC_MAGSAC, _OFF_THE_LINE * first.width_px
-    )
+    fundamental, on_line = fitted(cv2.findFundamentalMat, source, target, _OFF_THE_LINE * first.width_px)
     # There is none where the camera only turned, and then the plane explains everything.
     if fundamental is not None and on_line.sum() >= _MIN_FEATURES:
         source, target = source[on_line.ravel() > 0], target[on_line.ravel() > 0]
@@ -96,6 +96,17 @@ def match_ends(first: EndsInPhoto, second: EndsInPhoto) -> Match | None:
         costs, np.asarray(candidates), len(first.xy), _COST_OF_NO_MATCH * (0.7 + 0.3 * second.chances)
     )
     return Match(partners, (likeness * (candidates == partners[:, None])).sum(axis=1))
+
+
+def fitted(
+    find: Callable[..., Any], source: Array, target: Array, within_px: float
+) -> tuple[Array | None, Array]:
+    """A homography or a fundamental matrix, if there is one, and which pairs of points fit it."""
+    try:
+        matrix, fits = find(source, target, cv2.USAC_MAGSAC, within_px)
+    except cv2.error:  # some degenerate points trip an assertion, where others just give no matrix
+        return None, np.zeros(len(source), np.uint8)
+    return matrix, fits
 
 
 def laid_over(xy: Array, source: Array, target: Array) -> Array:

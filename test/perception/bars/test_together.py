@@ -4,6 +4,7 @@ import pytest
 
 from steel_inventory.domain.frames import Frame
 from steel_inventory.learning.evaluation.counter_scores import score_photo
+from steel_inventory.perception.bars.matching import fitted
 from steel_inventory.perception.bars.together import DifferentBundlesError, count_together
 from support.pictures import bundle, noisy
 
@@ -60,3 +61,9 @@ def test_together_on_the_command_line(cli, tmp_path):
     refused = cli("count", tmp_path, "--together", "--json")
     assert (refused.status, refused.rows[0]["status"]) == (1, "error")
     assert "different bundles" in refused.rows[0]["message"]
+
+
+def test_points_that_opencv_refuses_to_fit_are_no_match():
+    points = np.array([[0.0, 0], [1, 1], [2, 2]])
+    plane, fits = fitted(cv2.findHomography, points, points, 1.0)
+    assert plane is None and not fits.any()
