@@ -28,7 +28,8 @@ def with_backdrop_dimmed(frame: Frame, depth_window_m: tuple[float, float] | Non
 
 def _holes_within(is_backdrop: Array, is_measured: Array) -> Array:
     """Small ones with only backdrop around them. Left bright, they would look like ends."""
-    _, patches, sizes, _ = cv2.connectedComponentsWithStats((~is_backdrop).view(np.uint8), connectivity=4)
+    _, numbers, sizes, _ = cv2.connectedComponentsWithStats((~is_backdrop).view(np.uint8), connectivity=4)
+    patches = np.asarray(numbers, np.int32)
     is_hole = sizes[:, cv2.CC_STAT_AREA] < _LARGEST_HOLE * patches.size
     is_hole[patches[is_measured]] = False
     holes: Array = is_hole[patches]
