@@ -24,6 +24,5 @@ def set_aside_from_collecting() -> None:
     gc.unfreeze()
     gc.collect()
     gc.freeze()
-
-
-atexit.register(gc.unfreeze)  # or extension modules report their objects as leaked
+    atexit.unregister(gc.unfreeze)
+    atexit.register(gc.unfreeze)  # or extension modules report their objects as leaked
