@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial import cKDTree
-from scipy.special import expit, logit
 
 from steel_inventory.domain.bars import Bar, BarCount, Bundle, Suspect
 from steel_inventory.domain.errors import InputError
@@ -16,6 +15,7 @@ from steel_inventory.domain.reasons.base import Reason, distinct, has
 from steel_inventory.perception.bars.card import Calibration
 from steel_inventory.perception.bars.exactness import errors_for_flaws, judged
 from steel_inventory.perception.bars.matching import EndsInPhoto, Match, laid_over, match_ends
+from steel_inventory.perception.odds import expit, logit
 
 MAX_PHOTOS = 8
 _MIN_MATCHED_SHARE, _MIN_LIKENESS = 0.6, 0.5

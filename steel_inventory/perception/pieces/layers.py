@@ -6,12 +6,12 @@ A fit is rarely wrong, but needs the piece to lie as a specimen does. The networ
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.pieces import Arrangement
 from steel_inventory.domain.reasons.pieces import PieceReason
 from steel_inventory.imaging.masks import closed, grown, opened, regions, without_specks
+from steel_inventory.perception.odds import expit
 from steel_inventory.perception.pieces.item import Item
 from steel_inventory.perception.pieces.matching import match
 from steel_inventory.perception.pieces.network import Reading, read
