@@ -22,6 +22,7 @@ from steel_inventory.domain.validation import ModelType, validated
 from steel_inventory.nodes.listener import Listener
 from steel_inventory.nodes.memory import MemoryReturn, reuse_freed_memory
 from steel_inventory.nodes.shared_memory import hold_abandoned_ports, remove_abandoned_segments
+from steel_inventory.nodes.watchdog import feed_watchdog, start_watchdog
 from steel_inventory.rigs.setup.file import read_rig
 
 _ROS_OWN_PARAMETERS = ("use_sim_time", "start_type_description_service", "qos_overrides")
@@ -137,6 +138,8 @@ def run_together(create: Callable[[], list[InventoryNode]]) -> None:
     signalled: list[int] = []
     for signal_number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(signal_number, lambda number, _: signalled.append(number))
+    start_watchdog()
+    nodes[0].every_apart(1.0, feed_watchdog)
     nodes[0].every_apart(1.0, MemoryReturn())
     spinners = [_Spinner(node) for node in nodes]
     for thread in (thread for node in nodes for thread in (*node.own_threads, *node.workers)):
@@ -181,9 +184,9 @@ def _exit(nodes: list[InventoryNode], spinners: list[_Spinner]) -> None:
     status = max(node.exit_status for node in nodes)
     # Fast DDS now and then hangs for good in teardown.
     threading.Timer(_TEARDOWN_SEC, os._exit, [status]).start()
-    signal.alarm(2 * _TEARDOWN_SEC)
     for node in nodes:
         node.exiting.set()
+    signal.alarm(2 * _TEARDOWN_SEC)
     for spinner in spinners:
         spinner.join()
     for thread in (thread for node in nodes for thread in node.own_threads):

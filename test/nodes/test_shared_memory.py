@@ -1,10 +1,12 @@
 import fcntl
 import mmap
 import os
+import re
 import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import psutil
 from diagnostic_msgs.msg import DiagnosticArray
 
 from steel_inventory.nodes.shared_memory import hold_abandoned_ports
@@ -12,10 +14,10 @@ from steel_inventory.rigs.setup.graph import NodeSpec
 
 
 def largest_segment_of(process):
-    """Of the shared memory that a node has made, whose lock files it holds open."""
-    opened = (os.path.realpath(link) for link in Path(f"/proc/{process.pid}/fd").iterdir())
-    segments = (Path(path.removesuffix("_el")) for path in opened if path.endswith("_el"))
-    return max(segments, key=lambda segment: segment.stat().st_size)
+    """Of those that a node has made. It holds their lock files open, as it does those of ports."""
+    opened = (file.path for file in psutil.Process(process.pid).open_files())
+    locks = (path for path in opened if re.fullmatch(r"/dev/shm/fast[a-z]+_[0-9a-f]{16}_el", path))
+    return max((Path(lock.removesuffix("_el")) for lock in locks), key=lambda segment: segment.stat().st_size)
 
 
 def test_the_next_node_removes_a_killed_nodes_shared_memory_and_no_other(ros):

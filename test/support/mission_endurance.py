@@ -103,6 +103,8 @@ class Missions:
         last_report = time.monotonic()
         while not (self._has_done_enough() or all(each.done() for each in tending)):
             time.sleep(0.5)
+            for tender in self._tenders:
+                tender.restart_the_hung()
             if time.monotonic() - last_report > 60:
                 last_report = time.monotonic()
                 with self.restarting:
@@ -119,6 +121,7 @@ class Missions:
             records = entries.find(connection)
         sure = [record for record in records if record.status in ("counted", "identified", "empty")]
         estimates = [record for record in records if record.status == "estimated"]
+        worlds = [world for tender in self._tenders for world in (*tender.earlier_worlds, tender.world)]
         return {
             "sweeps": self.sweeps,
             "by_agv": [len(tender.agv.sweep_goals) for tender in self._tenders],
@@ -129,8 +132,9 @@ class Missions:
             ),
             "sure_and_wrong": [_told(record) for record in sure if not _is_right(record)],
             "estimates_that_miss": [_told(record) for record in estimates if not _is_in_range(record)],
-            "drives": sum(tender.world.drives for tender in self._tenders),
-            "moves_with_arm_out": sum(tender.world.moves_with_arm_out for tender in self._tenders),
+            "drives": sum(world.drives for world in worlds),
+            "moves_with_arm_out": sum(world.moves_with_arm_out for world in worlds),
+            "hung_and_restarted": [name for tender in self._tenders for name in tender.hung],
             "calls_for_a_person": dict(sum((tender.calls for tender in self._tenders), Counter())),
             "memory_mb": {tender.agv.name: tender.memory_by_thirds() for tender in self._tenders},
             "minutes": round((time.monotonic() - self._started) / 60, 1),
@@ -186,7 +190,7 @@ class Tender:
         possible = {"killed": not is_spared, "full_disk": self._disk.can_fill, "clock_step": Clock.can_step}
         self.possible_faults = [fault for fault in FAULTS if possible.get(fault, True)]
         self.calls, self._memory, self._kills, self._goals_met = Counter(), [], number, 0
-        self._take, self.world = None, Simulate.Response()
+        self._take, self.world, self.earlier_worlds, self.hung = None, Simulate.Response(), [], []
 
     def tend(self):
         agv, last_goal_at = self.agv, time.monotonic()
@@ -204,6 +208,13 @@ class Tender:
                 self._memory.append(agv.memory_mb())
             time.sleep(0.1)
         self._come_to_rest()
+
+    def restart_the_hung(self):
+        for name in self.agv.restart_the_hung():
+            self.hung.append(name)
+            if name == "simulator":  # it counts from 0 again
+                self.earlier_worlds.append(self.world)
+                self.world = Simulate.Response()
 
     def record_ids(self):
         with closing(self._own_ledger()) as ledger, ledger.reading() as connection:

@@ -1,5 +1,6 @@
 """One simulated AGV on missions, with a computer and a network of its own, and a person who tends it."""
 
+import signal
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,9 +11,9 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from std_srvs.srv import Trigger
 
 from steel_inventory.action import Mission
-from steel_inventory.msg import MissionState
+from steel_inventory.msg import MissionState, Outcome
 from steel_inventory.rigs.setup.graph import rig_nodes
-from support.fleet import simulate
+from steel_inventory.srv import Simulate
 
 SMALL_AGV = Path(__file__).with_name("endurance_agv.yaml")
 _LATCHED = QoSProfile(depth=20, durability=DurabilityPolicy.TRANSIENT_LOCAL)
@@ -34,6 +35,7 @@ class MissionAgv:
         ros.probe.create_subscription(MissionState, "mission/state", self._on_state, _LATCHED)
         ros.probe.create_subscription(GoalStatusArray, "sweep/_action/status", self._on_goals, _LATCHED)
         self._missions = ActionClient(ros.probe, Mission, "mission")
+        self._simulator = ros.probe.create_client(Simulate, "simulator/set")
         self._triggers = {
             name: ros.probe.create_client(Trigger, name)
             for name in ("sweep/reset", "mission/pause", "mission/resume", "mission/cancel")
@@ -59,8 +61,18 @@ class MissionAgv:
         self.ros.nodes.running[name].wait()
         self.ros.nodes.start([self._nodes[name]])
 
+    def restart_the_hung(self):
+        """The names of the nodes that their watchdog has ended. They are started again, as launch would."""
+        hung = [name for name, process in self.ros.nodes.running.items() if process.poll() == -signal.SIGALRM]
+        self.ros.nodes.start(self._nodes[name] for name in hung)
+        return hung
+
     def world(self, *faults):
-        return simulate(self.ros, faults=faults)
+        request = Simulate.Request(faults=faults)
+        self.ros.wait_for(self._simulator.service_is_ready, "the simulator")
+        answer = self.ros.insist(lambda: self._simulator.call_async(request), "the simulator's answer")
+        assert answer.outcome.code == Outcome.OK
+        return answer
 
     def memory_mb(self):
         """What the product's processes have to themselves, which no other process can change."""
