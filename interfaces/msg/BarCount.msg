@@ -11,4 +11,5 @@ Bar[] bars              # every end, also of the bundles that are not in the cou
 Bar[] suspects          # places where a bar may be hiding; not counted
 Bundle[] bundles        # those in the count first, and among them the one with most bars
 float64 exact_probability  # that the count is right to the bar; NaN without bars
+float64 errors_per_doubt   # of the model's calibration, for counting several looks together; NaN without bars
 string model_hash

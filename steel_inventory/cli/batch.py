@@ -29,11 +29,16 @@ def for_each_photo(
     photos, failed = [], False
     for path in paths:
         try:
-            photos += [photo for photo in find_photos([path]) if photo == path or not _is_output(photo, out)]
+            photos += photos_at(path, out)
         except InputError as error:
             failed = True
             _refuse(str(path), error, as_json)
     return max(for_each(photos, job, describe, as_json, "photo"), int(failed))
+
+
+def photos_at(path: Path, out: Path | None) -> list[Path]:
+    """In a folder, the marked pictures of an earlier run are no photos."""
+    return [photo for photo in find_photos([path]) if photo == path or not _is_output(photo, out)]
 
 
 def for_each(

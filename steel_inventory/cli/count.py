@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from steel_inventory.cli.batch import Row, for_each_photo, print_line, timed, with_reasons
+from steel_inventory.cli.batch import Row, for_each_photo, photos_at, print_line, timed, with_reasons
 from steel_inventory.cli.options import POSITIVE, AsJson, MarkedOut, Model, model_folder, tell
 from steel_inventory.domain.bars import BarCount
 from steel_inventory.domain.counting_area import CountingArea
@@ -20,7 +20,7 @@ from steel_inventory.domain.reasons.codes import as_lists
 from steel_inventory.domain.record_json import to_json
 from steel_inventory.domain.validation import validated
 from steel_inventory.imaging.encoding import save_marked
-from steel_inventory.imaging.photos import find_photos, read_frame, read_photo
+from steel_inventory.imaging.photos import read_frame, read_photo
 from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.bars.drawing import draw_marks
 from steel_inventory.perception.labels.bundle_tags import with_tags
@@ -84,7 +84,7 @@ def count(
         return "\n  ".join([with_reasons(amount, row["reasons"]), *(lines if wanted else ())])
 
     if together:
-        return _for_all_photos(photos, count_bundle, describe, as_json)
+        return _for_all_photos(photos, count_bundle, describe, as_json, out)
     return for_each_photo(photos, lambda path: count_bundle([path]), describe, as_json, out)
 
 
@@ -99,12 +99,13 @@ def _for_all_photos(
     job: Callable[[Sequence[Path]], Row],
     describe: Callable[[Row], str],
     as_json: bool,
+    out: Path | None,
 ) -> int:
     from steel_inventory.perception.bars.together import check_number_of_photos
 
     start, paths = time.perf_counter(), list(photos)
     try:
-        paths = find_photos(photos)
+        paths = [photo for path in photos for photo in photos_at(path, out)]
         check_number_of_photos(len(paths))
         row = timed(job(paths), start)
     except InputError as error:

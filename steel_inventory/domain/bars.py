@@ -95,6 +95,7 @@ class BarCount:
     model_hash: str
     bundles: tuple[Bundle, ...] = ()  # those in the count first, and among them the one with most bars
     exact_probability: float | None = None  # that the count is right to the bar
+    errors_per_doubt: float | None = None  # of the model's calibration, for counting several looks together
 
     DERIVED: ClassVar = ("count",)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.bars import Region
-from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.counting_area import MIN_BAR_PX, CountingArea
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.domain.status import Status
@@ -27,7 +27,7 @@ def area_after_moving(area: CountingArea, first: Frame, moved_m: Array) -> Count
     if first.intrinsics and (range_m := _range_of_the_ends(area, first)):
         lens, nearer_m = first.intrinsics, max(range_m - float(moved_m[2]), _NEAREST_M)
         if area.bar_size_px:
-            changes["bar_size_px"] = area.bar_size_px * range_m / nearer_m
+            changes["bar_size_px"] = max(area.bar_size_px * range_m / nearer_m, MIN_BAR_PX)
         if (region := area.region) is not None:
             focal, centre = np.array([lens.fx, lens.fy]), np.array([lens.cx, lens.cy])
             corners = np.array([region[:2], (region.x + region.width, region.y + region.height)])
@@ -50,7 +50,7 @@ def with_looks_fused(views: Sequence[View]) -> tuple[View, ...]:
     fused = replace(its_count, status=Status.REVIEW, reasons=(*its_count.reasons, differ))
     if first is looks[0]:
         with suppress(DifferentBundlesError):
-            fused = count_together([view.pixels for view in looks], counts)
+            fused = count_together([view.pixels for view in looks], counts, are_new_exposures=True)
     return tuple(replace(view, bars=fused) if view is first else view for view in views)
 
 
@@ -58,7 +58,8 @@ def _range_of_the_ends(area: CountingArea, frame: Frame) -> float | None:
     """The ends are the nearest large thing in the region."""
     if frame.depth is None:
         return None
-    ranges_m = frame.depth[area.region_in(Region.around(frame.depth)).slices][::4, ::4] / 1000
+    # A region that does not fit the picture is for the counter to refuse, which ends in a record.
+    ranges_m = frame.depth[(area.region or Region.around(frame.depth)).slices][::4, ::4] / 1000
     near, far = area.depth_window_m or (0, np.inf)
     ranges_m = ranges_m[(ranges_m > near) & (ranges_m < far)]
     return float(np.percentile(ranges_m, 30)) if ranges_m.size else None

@@ -1,5 +1,6 @@
 """The bar counter that the command line, the page and the nodes share."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from steel_inventory.domain.arrays import Color
@@ -48,4 +49,5 @@ def count_sighting(
     counted = tally(sighting, frame, card, area)
     if counted.result.count is None:
         return counted.result
-    return judged(counted.result, counted.expected_errors(card), has_overlaps=counted.overlaps > 0)
+    result = replace(counted.result, errors_per_doubt=card.calibration.per_doubt)
+    return judged(result, counted.expected_errors(card), has_overlaps=counted.overlaps > 0)

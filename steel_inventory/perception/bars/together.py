@@ -12,7 +12,6 @@ from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.reasons.bars import BarReason
 from steel_inventory.domain.reasons.base import Reason, distinct, has
-from steel_inventory.perception.bars.card import Calibration
 from steel_inventory.perception.bars.exactness import errors_for_flaws, judged
 from steel_inventory.perception.bars.matching import EndsInPhoto, Match, laid_over, match_ends
 from steel_inventory.perception.odds import expit, logit
@@ -21,7 +20,7 @@ MAX_PHOTOS = 8
 _MIN_MATCHED_SHARE, _MIN_LIKENESS = 0.6, 0.5
 _AGAINST_IF_SEEN_ONCE, _AGAINST_IF_SEEN_AGAIN = 2.0, 0.7  # in log odds
 _MAX_CHANCE_IF_SEEN_ONCE, _WORTH_OF_ANOTHER_SIGHT = 0.75, 0.5
-_ERRORS_PER_DOUBT = Calibration().per_doubt
+_SAME_PLACE_WITHIN = 0.1  # in bar sizes
 _JUDGED_ANEW = (
     BarReason.MAY_NOT_BE_EXACT,
     BarReason.DOUBTFUL_BARS,
@@ -42,6 +41,13 @@ class DifferentBundlesError(InputError):
 
 
 @dataclass(frozen=True)
+class _Photo:
+    name: str
+    frame: Frame
+    count: BarCount
+
+
+@dataclass(frozen=True)
 class _Sight:
     """One photo's word on one end, in the first photo's pixels."""
 
@@ -55,8 +61,13 @@ def check_number_of_photos(photos: int) -> None:
         raise InputError(f"counting together takes 1 to {MAX_PHOTOS} photos of one bundle, not {photos}")
 
 
-def count_together(frames: Sequence[Frame], counts: Sequence[BarCount]) -> BarCount:
-    """Each bar once, in the first frame's pixels. `counts` are the counter's results for `frames`."""
+def count_together(
+    frames: Sequence[Frame], counts: Sequence[BarCount], are_new_exposures: bool = False
+) -> BarCount:
+    """Each bar once, in the first frame's pixels. `counts` are the counter's results for `frames`.
+
+    Unless they are known to be new exposures, as a rig's are, two photos of one view may be one picture.
+    """
     check_number_of_photos(len(frames))
     if len(frames) == 1 or all(count.count is None for count in counts):
         return counts[0]
@@ -64,8 +75,35 @@ def count_together(frames: Sequence[Frame], counts: Sequence[BarCount]) -> BarCo
     for name, count in zip(names, counts, strict=True):
         if count.count is None:
             raise DifferentBundlesError(f"{name} shows no bars, so these are not photos of one bundle")
-    ends = _follow_ends(frames, counts, names)
-    return _fused(ends, counts)
+    photos = list(map(_Photo, names, frames, counts))
+    views = photos if are_new_exposures else _one_for_each_view(photos)
+    if len(views) == 1:
+        return views[0].count
+    return _fused(_follow_ends(views), [photo.count for photo in views])
+
+
+def _one_for_each_view(photos: list[_Photo]) -> list[_Photo]:
+    """A copy hides the same bars and invents the same ends, so it makes nothing surer."""
+    views: list[_Photo] = []
+    for photo in photos:
+        number = next((number for number, earlier in enumerate(views) if _repeats(photo, earlier)), None)
+        if number is None:
+            views.append(photo)
+        else:
+            views[number] = max(views[number], photo, key=lambda each: _expected_errors(each.count))
+    return views
+
+
+def _repeats(photo: _Photo, earlier: _Photo) -> bool:
+    bars, earlier_bars = photo.count.counted_bars, earlier.count.counted_bars
+    if len(bars) != len(earlier_bars) or _flaws(photo.count) != _flaws(earlier.count):
+        return False
+    distances, _ = _tree_of(earlier_bars).query([(bar.x, bar.y) for bar in bars])
+    return bool(np.all(distances < [_SAME_PLACE_WITHIN * bar.size for bar in bars]))
+
+
+def _tree_of(bars: Sequence[Bar]) -> cKDTree:
+    return cKDTree([(bar.x, bar.y) for bar in bars])
 
 
 def _places(count: BarCount) -> list[Bar | Suspect]:
@@ -76,21 +114,21 @@ def _chance(place: Bar | Suspect) -> float:
     return 1 - place.doubt if isinstance(place, Bar) else min(place.doubt, 0.49)
 
 
-def _follow_ends(frames: Sequence[Frame], counts: Sequence[BarCount], names: list[str]) -> list[list[_Sight]]:
+def _follow_ends(views: list[_Photo]) -> list[list[_Sight]]:
     """The sights of each end. Photos are taken in the order in which they can be tied to those before."""
-    places = [_places(count) for count in counts]
+    places = [_places(view.count) for view in views]
     photos = [
         EndsInPhoto(
-            frame.color,
+            view.frame.color,
             np.array([(place.x, place.y) for place in each]),
             np.array([place.size for place in each]),
             np.array([_chance(place) for place in each]),
         )
-        for frame, each in zip(frames, places, strict=True)
+        for view, each in zip(views, places, strict=True)
     ]
     ends = [[_Sight(place, 0, _chance(place))] for place in places[0]]
     end_of = {0: list(range(len(ends)))}
-    waiting, matches = list(range(1, len(frames))), dict[tuple[int, int], Match | None]()
+    waiting, matches = list(range(1, len(views))), dict[tuple[int, int], Match | None]()
 
     def ties_of(photo: int) -> dict[int, Match]:
         for done in end_of:
@@ -102,7 +140,8 @@ def _follow_ends(frames: Sequence[Frame], counts: Sequence[BarCount], names: lis
         photo = next((photo for photo in waiting if ties_of(photo)), None)
         if photo is None:
             raise DifferentBundlesError(
-                f"{names[waiting[0]]} and {names[0]} show different bundles, or one from too far apart"
+                f"{views[waiting[0]].name} and {views[0].name} show different bundles, "
+                "or one from too far apart"
             )
         end_of[photo] = _add_photo(ends, end_of, photo, places[photo], photos[photo], ties_of(photo))
         waiting.remove(photo)
@@ -157,9 +196,10 @@ def _add_photo(
 
 def _fused(ends: list[list[_Sight]], counts: Sequence[BarCount]) -> BarCount:
     first = counts[0]
+    ends, stacks_differ = _without_stacks_behind(ends, first)
     chances = np.array([_fused_chance(sights) for sights in ends])
     anchors = first.counted_bars
-    tree = cKDTree([(bar.x, bar.y) for bar in anchors])
+    tree = _tree_of(anchors)
     bars, suspects = [], []
     for sights, chance in zip(ends, chances.tolist(), strict=True):
         place = sights[0].place
@@ -175,6 +215,8 @@ def _fused(ends: list[list[_Sight]], counts: Sequence[BarCount]) -> BarCount:
         )
 
     reasons = _lasting_reasons(counts)
+    if stacks_differ:
+        reasons = distinct([*reasons, BarReason.STACKS_UNCLEAR()])
     if has(reasons, BarReason.ENDS_COVERED):
         suspects += [place for place in first.suspects if place.covered]
     left_out = [bar for bar in first.bars if not first.is_counted(bar)]
@@ -188,9 +230,28 @@ def _fused(ends: list[list[_Sight]], counts: Sequence[BarCount]) -> BarCount:
     # The doubts are fused. The errors that no mark shows are taken to be those of the best photo.
     doubts = np.minimum(chances, 1 - chances)
     best = min(counts, key=_expected_errors)
-    unmarked = max(0.0, _expected_errors(best) - _ERRORS_PER_DOUBT * sum(p.doubt for p in _places(best)))
+    per_doubt = best.errors_per_doubt or 0.0
+    unmarked = max(0.0, _expected_errors(best) - per_doubt * sum(p.doubt for p in _places(best)))
     overlaps = all(has(count.reasons, BarReason.ENDS_OVERLAP) for count in counts)
-    return judged(result, float(max(_ERRORS_PER_DOUBT * doubts.sum(), doubts.max())) + unmarked, overlaps)
+    return judged(result, float(max(per_doubt * doubts.sum(), doubts.max())) + unmarked, overlaps)
+
+
+def _without_stacks_behind(ends: list[list[_Sight]], first: BarCount) -> tuple[list[list[_Sight]], bool]:
+    """What the first photo leaves out stays out. The flag says that another photo had counted some of it."""
+    tree = _tree_of(first.bars)
+
+    def is_left_out(sight: _Sight) -> bool:
+        distance, index = tree.query((sight.place.x, sight.place.y))
+        nearest = first.bars[int(index)]
+        return sight.photo != 0 and not first.is_counted(nearest) and distance < nearest.size
+
+    kept, was_counted = [], False
+    for sights in ends:
+        if is_left_out(sights[0]):
+            was_counted |= any(isinstance(sight.place, Bar) for sight in sights)
+        else:
+            kept.append(sights)
+    return kept, was_counted
 
 
 def _fused_chance(sights: list[_Sight]) -> float:

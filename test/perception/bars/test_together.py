@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 from steel_inventory.domain.frames import Frame
 from steel_inventory.learning.evaluation.counter_scores import score_photo
+from steel_inventory.perception.bars.card import Calibration
+from steel_inventory.perception.bars.counter import count_sighting
 from steel_inventory.perception.bars.matching import fitted
 from steel_inventory.perception.bars.together import DifferentBundlesError, count_together
 from support.pictures import bundle, noisy
@@ -43,6 +47,46 @@ def test_photos_that_agree_are_counted(counter):
     assert (result.status, result.count) == ("counted", len(labels))
 
 
+@pytest.mark.parametrize("per_doubt", [0.5, 1.0])
+def test_doubts_weigh_what_the_models_card_says(counter, per_doubt):
+    picture, labels = bundle()
+    calibration = Calibration(per_doubt=per_doubt, per_bar=0, per_overlap=0)
+    card = counter.card.model_copy(update={"calibration": calibration})
+    frames = [Frame(hiding(picture, labels[[3, 20, 30]])), Frame(from_aside(picture))]
+    result = count_together(frames, [count_sighting(counter.search(f.color), f, card) for f in frames])
+    doubts = sum(place.doubt for place in (*result.bars, *result.suspects))
+    assert doubts > 0.7
+    assert result.exact_probability == pytest.approx(np.exp(-per_doubt * doubts), abs=0.01)
+
+
+def test_a_photo_that_is_given_twice_is_no_second_sight(counter):
+    picture, labels = bundle()
+    sure = counter.count(Frame(picture))
+    bars = tuple(replace(bar, doubt=0.015) for bar in sure.bars)
+    nearly_sure = replace(sure, status="review", exact_probability=0.87, bars=bars)
+    assert count_together([Frame(picture)] * 2, [nearly_sure] * 2) == nearly_sure
+
+    aside = from_aside(picture)
+    saved_again = cv2.imdecode(cv2.imencode(".jpg", aside)[1], cv2.IMREAD_COLOR)
+    result = together(counter, aside, saved_again, hiding(picture, labels[[3, 20]]))
+    assert (result.status, result.count) == ("review", len(labels))
+
+
+def test_a_stack_that_the_first_photo_leaves_out_is_not_added_to_the_bundle_in_front(counter):
+    (picture, labels), (behind, its_labels) = bundle(), bundle(count=25, seed=2)
+
+    def with_the_stack(zoom):
+        smaller = cv2.getRotationMatrix2D((320, 240), 0, zoom)
+        return np.hstack(
+            [picture, cv2.warpAffine(behind, smaller, (640, 480), borderMode=cv2.BORDER_REPLICATE)]
+        )
+
+    first, second, ends = with_the_stack(0.7), with_the_stack(0.8), len(labels) + len(its_labels)
+    assert counter.count(Frame(second)).count == ends
+    result = together(counter, first, second)
+    assert (result.status, result.count, len(result.bars)) == ("review", len(labels), ends)
+
+
 @pytest.mark.parametrize(
     "other", [bundle(seed=5)[0], noisy(np.full((480, 640, 3), 120))], ids=["bundle", "none"]
 )
@@ -61,6 +105,13 @@ def test_together_on_the_command_line(cli, tmp_path):
     refused = cli("count", tmp_path, "--together", "--json")
     assert (refused.status, refused.rows[0]["status"]) == (1, "error")
     assert "different bundles" in refused.rows[0]["message"]
+
+
+def test_the_marked_picture_of_an_earlier_run_is_no_further_photo(cli, tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), bundle()[0])
+    for _ in range(2):
+        (row,) = cli("count", tmp_path, "--together", "--out", tmp_path, "--json").rows
+        assert row["files"] == [str(tmp_path / "a.png")]
 
 
 def test_points_that_opencv_refuses_to_fit_are_no_match():
