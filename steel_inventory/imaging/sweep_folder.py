@@ -35,6 +35,11 @@ class Sweep:
     location_size_m: tuple[float, float, float]
     frames: tuple[Frame, ...]  # each has depth, a lens and a pose, and its camera's name as `name`
 
+    @property
+    def is_simulated(self) -> bool:
+        """One real view makes it a real load, which renders may neither name nor count."""
+        return all(frame.simulated for frame in self.frames)
+
 
 def _rigid_and_in_metres(pose: tuple[_Row, ...]) -> tuple[_Row, ...]:
     matrix = np.array(pose)

@@ -25,7 +25,7 @@ class LoadReader:
     def read(self, sweep: Sweep) -> View:
         """The location seen from above, with the item and the count of its pieces."""
         load = load_in(sweep)
-        classification, simulated = self.identify(sweep, load), _is_simulated(sweep)
+        classification, simulated = self.identify(sweep, load), sweep.is_simulated
         references = self._references(classification.item, simulated)
         top = Frame(load.surface.color, stamp_ns=sweep.frames[0].stamp_ns, frame_id="", simulated=simulated)
         return replace(
@@ -40,18 +40,12 @@ class LoadReader:
 
         @cache
         def measure(item: str) -> float | None:
-            return (
-                None if load.crate else self.counter.fit(load, self._references(item, _is_simulated(sweep)))
-            )
+            return None if load.crate else self.counter.fit(load, self._references(item, sweep.is_simulated))
 
         return self.classifier.identify(sweep, load, measure)
 
     def _references(self, item: str | None, simulated: bool) -> tuple[PieceReference, ...]:
         return self.classifier.site.piece_references(item, simulated) if item and item != BARS else ()
-
-
-def _is_simulated(sweep: Sweep) -> bool:
-    return any(frame.simulated for frame in sweep.frames)
 
 
 def checked_sweep(location_size_m: Sequence[float], frames: Iterable[Frame]) -> Sweep:

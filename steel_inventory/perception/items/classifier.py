@@ -135,7 +135,7 @@ class Classifier:
         self, sweep: Sweep, load: Load | None = None, measure: Measure | None = None
     ) -> Classification:
         """What lies in a swept location. Pass `load` if it has been separated already."""
-        state, real = self._state(), not all(frame.simulated for frame in sweep.frames)
+        state, real = self._state(), not sweep.is_simulated
         load = load or load_in(sweep)
         views = best_views(sweep, load, _VIEWS_A_SWEEP)
         if not load.mask.any():

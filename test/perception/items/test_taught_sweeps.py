@@ -14,6 +14,8 @@ from steel_inventory.perception.items.classifier import Classifier
 from steel_inventory.perception.items.site import Site
 from steel_inventory.perception.items.teaching import teach_frames, teach_sweep
 from steel_inventory.perception.items.vote import VoteSettings
+from steel_inventory.perception.loads import LoadReader
+from steel_inventory.perception.pieces.counter import PieceCounter
 from steel_inventory.simulation.loads.furniture import Body
 from steel_inventory.simulation.loads.piece import make_piece
 from steel_inventory.simulation.loads.scene import make_scene
@@ -85,6 +87,10 @@ def test_a_simulated_reference_neither_books_nor_counts_a_real_load(classifier):
         1,
         0,
     ]
+
+    first, *others = real[0].frames
+    partly_drawn = replace(real[0], frames=(replace(first, simulated=True), *others))
+    assert LoadReader(classifier, PieceCounter.load()).read(partly_drawn).pieces.count is None
 
     teach(classifier, "brick", real, 12, confirmed=True)
     assert answer(classifier, swept("brick", real=True)) == ("identified", "brick")
