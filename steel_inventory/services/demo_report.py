@@ -70,7 +70,12 @@ def table(ledger: Ledger) -> list[dict[str, Any]]:
 
 
 def save_overview(ledger: Ledger, out: Path, locations: Iterable[str] = DEMO_SHELVES) -> Path:
-    tiles = [_tile(ledger, stock.history(ledger, location, limit=1)[0]) for location in locations]
+    """A caption is green only where every line of its location is final."""
+    still_open = {line.location for line in stock_takes.report(ledger, STOCK_TAKE).lines if not line.final}
+    tiles = [
+        _tile(ledger, stock.history(ledger, location, limit=1)[0], is_final=location not in still_open)
+        for location in locations
+    ]
     tiles += [np.zeros_like(tiles[0])] * (-len(tiles) % _TILES_ACROSS)
     rows = [np.hstack(tiles[start : start + _TILES_ACROSS]) for start in range(0, len(tiles), _TILES_ACROSS)]
     path = out / "stock-take.jpg"
@@ -78,12 +83,12 @@ def save_overview(ledger: Ledger, out: Path, locations: Iterable[str] = DEMO_SHE
     return path
 
 
-def _tile(ledger: Ledger, entry: Entry) -> Color:
+def _tile(ledger: Ledger, entry: Entry, is_final: bool) -> Color:
     stored = evidence.picture(ledger, entry.id, evidence.MOST_TELLING)
     picture = _fitted(from_jpeg(stored)) if stored else np.zeros((*_TILE[::-1], 3), np.uint8)
     tile = cv2.copyMakeBorder(picture, 3, 36, 3, 3, cv2.BORDER_CONSTANT, value=(30, 30, 30))
     text = f"{entry.location}  {entry.status}  {'' if entry.is_empty else contents(entry)}".replace("_", " ")
-    color = SUSPECT if entry.is_in_doubt else SURE
+    color = SURE if is_final else SUSPECT
     cv2.putText(tile, text, (10, tile.shape[0] - 11), cv2.FONT_HERSHEY_SIMPLEX, 0.7, color, 1, cv2.LINE_AA)
     return tile
 
