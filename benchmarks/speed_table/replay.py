@@ -18,7 +18,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     bag = write_bag(
         bench.folder / "bag", camera_messages([(frame.color, frame.depth)] * (_FRAMES + _TO_SPARE))
     )
-    with domain(bench.folder) as ros:
+    with domain(bench.folder, "fastdds_localhost.xml") as ros:
         results, memory = ros.collect(Inspection, "inspections", INSPECTIONS_QOS), []
         ros.nodes.start(replay_nodes({"type": "bag", "path": str(bag)}))
         for done in range(_FRAMES // 10, _FRAMES + 1, _FRAMES // 10):

@@ -26,7 +26,7 @@ def running(
     nodes = [
         node for node in rig_nodes(own / "rig.yaml", one_process=not release) if node.name != "simulator"
     ]
-    with domain(own) as ros:
+    with domain(own, "fastdds_localhost.xml") if release else domain(own) as ros:
         ros.nodes.start([NodeSpec("simulator", "simulator", {"rig_file": str(own / "world.yaml")})])
         os.chdir(release or ROOT)  # where Python looks for the package first
         ros.nodes.start(nodes)

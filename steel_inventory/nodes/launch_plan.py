@@ -45,6 +45,9 @@ def plan(launch_file: str, arguments: dict[str, str]) -> dict[str, Any]:
     return {
         "namespace": namespace,
         "nodes": [asdict(node) for node in nodes],
+        "streams_pictures": any(node.executable == "camera" for node in nodes)
+        or bool(bag)
+        or arguments.get("rviz") == "true",
         "record": str(bag or ""),
         "recorded_topics": [topic if topic.startswith("/") else f"{prefix}/{topic}" for topic in recorded],
         "fixed_frame": RigDescription(rig, namespace).frame(fixed_frame),

@@ -67,7 +67,7 @@ def _description(name: str, own_arguments: list[Any], **node_options: Any) -> An
         plan = _plan(name, values)
         clock = {"use_sim_time": True} if values["use_sim_time"] == "true" else {}
         actions = [
-            *_middleware_settings(),
+            *_middleware_settings(plan["streams_pictures"]),
             *(_node(node, plan["namespace"], clock, node_options) for node in plan["nodes"]),
         ]
         if plan["record"]:
@@ -128,11 +128,12 @@ def _end_launch(event: Any, context: Any) -> Any:
     return None if context.is_shutdown else Shutdown(reason=f"{event.process_name} has finished")
 
 
-def _middleware_settings() -> list[Any]:
+def _middleware_settings(streams_pictures: bool) -> list[Any]:
     # A profile's transports override ROS's localhost setting, so that setting chooses the profile.
     local = os.environ.get("ROS_LOCALHOST_ONLY") == "1"
     local |= os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") in ("LOCALHOST", "OFF")
-    profile = _shared("config", "fastdds_localhost.xml" if local else "fastdds.xml")
+    name = ("fastdds" if streams_pictures else "fastdds_udp") + ("_localhost" if local else "")
+    profile = _shared("config", f"{name}.xml")
     # Cyclone reads its list in order, so the site's own settings win.
     cyclone = [f"file://{_shared('config', 'cyclonedds.xml')}", os.environ.get("CYCLONEDDS_URI", "")]
     return [

@@ -10,10 +10,11 @@ from support.ros import ROOT, Domain, unused_domain_id
 
 
 @contextmanager
-def domain(folder):
+def domain(folder, profile="fastdds_udp_localhost.xml"):
+    """By default with the profile that launch gives a rig in one process."""
     os.environ |= {
         "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
-        "FASTRTPS_DEFAULT_PROFILES_FILE": str(ROOT / "config/fastdds_localhost.xml"),
+        "FASTRTPS_DEFAULT_PROFILES_FILE": str(ROOT / "config" / profile),
         "ROS_LOG_DIR": str(folder),
     }
     with unused_domain_id() as domain_id, closing(Domain(domain_id, folder / "nodes.log")) as ros:
