@@ -37,13 +37,13 @@ def create(*, practice: bool = False, place: LedgerPlace = None) -> None:
 @ledger.command
 def backup(file: Path, /, *, place: LedgerPlace = None) -> None:
     """Write records and pictures to one file."""
-    tell(f"{file}: {backups.back_up(Ledger(place, create=False), file)} records")
+    tell(f"{file}: {_records(backups.back_up(Ledger(place, create=False), file))}")
 
 
 @ledger.command
 def restore(file: Path, /, *, place: LedgerPlace = None) -> None:
     """Copy a backup into a new ledger."""
-    tell(f"{backups.restore(file, Ledger(place))} records restored")
+    tell(f"{_records(backups.restore(file, Ledger(place)))} restored")
 
 
 @ledger.command
@@ -54,7 +54,7 @@ def forward(*, to: str | None = None, again: bool = False, place: LedgerPlace = 
         to: The central ledger's URL. Default: that of its rig file.
         again: Also those that were sent before, if the central ledger lacks them, as after a restore.
     """
-    tell(f"{upkeep.forward(Ledger(place, create=False), to, again)} records forwarded")
+    tell(f"{_records(upkeep.forward(Ledger(place, create=False), to, again))} forwarded")
 
 
 @ledger.command
@@ -83,3 +83,7 @@ def prune(
     kept = "the key pictures of lines that agree, and all others," if limit.thin_signed else "every picture"
     period = f"{limit.keep_signed_days} days" if limit.keep_signed_days else "ever"
     tell(f"Signed stock-takes keep {kept} for {period}.")
+
+
+def _records(number: int) -> str:
+    return "1 record" if number == 1 else f"{number} records"

@@ -27,12 +27,12 @@ def write_postings(
         write_new(file, postings.FILE_WRITERS[file.suffix.lower()[1:]](found))
     print_rows(found.rows, as_json, ("location", "item", "quantity", "unit", "pieces"))
     tell(
-        f"{found.stock_take.name} has {len(found.postings)} postings{f', written to {file}' if file else ''}"
+        f"Postings of {found.stock_take.name}: {len(found.postings)}{f', written to {file}' if file else ''}"
     )
     if left_out := [
         f"{line.item or 'whatever lies'} at {line.location or 'a gateway'}" for line in found.not_posted
     ]:
-        tell(f"Not posted: {some(left_out)}; `stock differences --take` gives the reasons")
+        tell(f"Not posted: {some(left_out)}; `stock differences --take NAME` gives the reasons")
     for caution in found.cautions:
         tell(f"Note: {caution}")
 

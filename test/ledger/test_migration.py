@@ -136,3 +136,15 @@ def test_a_record_in_an_old_bag_opens(written):
         5,
         None,
     )
+
+
+def test_restoring_a_backup_of_that_release_leaves_it_as_it_is(old, release, tmp_path, cli):
+    file, backup = old[0], tmp_path / "backup"
+    release.run("-m", "steel_inventory.cli.main", "ledger", "backup", backup, "--ledger", file)
+    before = backup.read_bytes()
+    assert cli("ledger", "restore", backup, "--ledger", tmp_path / "new.db").status == 0
+    assert backup.read_bytes() == before
+    restored, upgraded = (
+        cli("stock", "list", "--json", "--ledger", each) for each in (tmp_path / "new.db", file)
+    )
+    assert restored.rows == upgraded.rows != []

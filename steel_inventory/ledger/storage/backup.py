@@ -1,7 +1,9 @@
 """A backup is a SQLite ledger, whichever database it came from, with records and pictures of one moment."""
 
+import sqlite3
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from sqlalchemy import Connection, func, select
@@ -62,7 +64,7 @@ def back_up(ledger: Ledger, file: Path) -> int:
 
 
 def restore(file: Path, ledger: Ledger) -> int:
-    with closing(Ledger(file, create=False)) as backup:
+    with _in_this_format(file) as backup:
         with backup.reading() as connection:
             if is_empty(connection):
                 raise InputError(f"{file} holds nothing to restore")
@@ -71,6 +73,21 @@ def restore(file: Path, ledger: Ledger) -> int:
 
 def is_empty(connection: Connection) -> bool:
     return not any(connection.execute(select(table).limit(1)).first() for table in _HOLDS_WORK)
+
+
+@contextmanager
+def _in_this_format(file: Path) -> Iterator[Ledger]:
+    """An older backup is upgraded in a copy, since it is the only way back to its release."""
+    with closing(Ledger(file, create=False, upgrade=False)) as backup:
+        if backup.is_up_to_date():
+            yield backup
+            return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / file.name
+        with closing(sqlite3.connect(file)) as source, closing(sqlite3.connect(copy)) as target:
+            source.backup(target)
+        with closing(Ledger(copy)) as upgraded:
+            yield upgraded
 
 
 def _copy(source: Ledger, target: Ledger) -> int:

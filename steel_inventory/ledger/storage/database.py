@@ -35,7 +35,7 @@ class LedgerError(OSError):
 
 
 class Ledger:
-    def __init__(self, place: str | Path | None = None, create: bool = True) -> None:
+    def __init__(self, place: str | Path | None = None, create: bool = True, upgrade: bool = True) -> None:
         """`place` is a file or a postgresql:// URL. The default is in the user's data folder."""
         url = _url(place or user_data_path("steel_inventory") / FILE_NAME)
         self.file = Path(url.database or "") if url.drivername == "sqlite" else None
@@ -51,7 +51,8 @@ class Ledger:
             else create_engine(url, connect_args=_POSTGRESQL, pool_pre_ping=True, json_deserializer=_parsed)
         )
         self._memory = Memory()
-        self._upgrade()
+        if upgrade and not self.is_up_to_date():
+            self._upgrade()
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -84,6 +85,16 @@ class Ledger:
                 raise InputError(f"{self.name} only feeds the central ledger; use --ledger {central}")
             yield connection
 
+    def is_up_to_date(self) -> bool:
+        with self.reading() as connection:
+            tables = inspect(connection).get_table_names()
+            if "alembic_version" in tables:
+                stored_format: str = connection.scalar(text("SELECT version_num FROM alembic_version"))
+                return stored_format == schema.FORMAT
+        if tables:
+            raise InputError(f"{self.name} is a database, but not a ledger")
+        return False
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -109,13 +120,6 @@ class Ledger:
         )
 
     def _upgrade(self) -> None:
-        with self.reading() as connection:
-            tables = inspect(connection).get_table_names()
-            if "alembic_version" in tables:
-                if connection.scalar(text("SELECT version_num FROM alembic_version")) == schema.FORMAT:
-                    return
-            elif tables:
-                raise InputError(f"{self.name} is a database, but not a ledger")
         from alembic import command, config, util
 
         migrations = config.Config()
