@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -16,6 +17,7 @@ _BEST_OUTLINES = 4  # of each kind of plan, which are then compared carton by ca
 _WORST_MISFIT, _POOR_FIT, _AS_GOOD = 4.5, 2.5, 0.35
 _AGAINST_INTERLOCKING = 0.7  # a full top layer can hide any bond, and columns are then the likeliest
 _FEWER_SEAMS = 0.8
+_LEAST_SUPPORT = 0.55  # of a carton's base; on half of it, a carton tips
 _ENOUGH_SIDE_POINTS, _SIDE_NOISE = 30, 0.7
 _SEAM_CELLS, _ALONG_A_SEAM_CELLS, _DARKEST_SEAM = 5, 21, 0.1
 _MOST_ROWS = 32_000  # that OpenCV remaps at once
@@ -29,6 +31,7 @@ class Fit:
     misfit: float
     seams: float  # how many times as strongly they show where the plan has them as over the whole top
     tops: Array  # the middle of each carton that is seen
+    hanging: int  # cartons that would fall, if the plan were right
     side_misfit: float = 0.0
 
     @property
@@ -37,12 +40,15 @@ class Fit:
 
     @property
     def possible_counts(self) -> tuple[int, ...]:
-        """Where an interlocked bond fits poorly, a ledge may be in shadow, and hidden layers a row off."""
+        """Under a carton that seems to stand on too little, there may be one that the plan lacks.
+
+        Where an interlocked bond fits poorly, a ledge may be in shadow, and hidden layers a row off.
+        """
         count = sum(self.layers)
         if self.plan.bond is Bond.COLUMNS or self.misfit < _POOR_FIT:
-            return (count,)
+            return count, count + self.hanging
         row = max(max(block.columns, block.rows) for block in self.plan.beneath) * (len(self.layers) // 2)
-        return count - row, count, count + row
+        return count - row, count, count + max(row, self.hanging)
 
 
 class _Sums:
@@ -158,7 +164,9 @@ class _Evidence:
         is_bare = (self._levels[rows, columns] == self.layers - 1) & (self.layers > 1)
         seen = np.vstack([top[is_there], beneath[is_bare]])
         layers = (*reversed(full), int(is_there.sum()))
-        return Fit(plan, layers, float(misfit), self._seams_around(seen), _middles(seen) - 0.5)
+        downwards = [top[is_there], *((beneath, top)[below % 2] for below in range(self.layers - 1))]
+        hanging = sum(_hanging(upper, lower) for upper, lower in pairwise(downwards))
+        return Fit(plan, layers, float(misfit), self._seams_around(seen), _middles(seen) - 0.5, hanging)
 
     def _seams_around(self, cartons: Array) -> float:
         if not len(cartons):
@@ -166,6 +174,13 @@ class _Evidence:
         along = self._seams.within(cartons - 2 * _INWARDS) - self._seams.within(cartons + 2 * _INWARDS)
         area = 8 * (cartons[:, 2:] - cartons[:, :2]).sum()
         return float(along.sum() / max(area * self._mean_seam, 1e-6))
+
+
+def _hanging(upper: Array, lower: Array) -> int:
+    """How many cartons of a layer have too little of the one below to stand on."""
+    shared = np.minimum(upper[:, None, 2:], lower[:, 2:]) - np.maximum(upper[:, None, :2], lower[:, :2])
+    supported = shared.clip(0).prod(axis=2).sum(axis=1) / (upper[:, 2:] - upper[:, :2]).prod(axis=1)
+    return int((supported < _LEAST_SUPPORT).sum())
 
 
 def _seams_in(color: Array) -> Array:

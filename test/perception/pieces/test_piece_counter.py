@@ -236,8 +236,9 @@ def test_heaps_that_disagree_give_a_wider_range_than_heaps_that_agree(count):
     assert agreeing.high - agreeing.low < differing.high - differing.low
 
 
-def test_a_ledge_in_the_shadow_of_a_single_camera_widens_the_range(count):
-    scene, lens = shelves.scene_of(shelves.shelf_at("G-238")), l515_lens(480)
+@pytest.mark.parametrize("location", ["G-238", "G-780", "G-841"])
+def test_a_ledge_in_the_shadow_of_a_single_camera_widens_the_range(count, location):
+    scene, lens = shelves.scene_of(shelves.shelf_at(location)), l515_lens(480)
     frames = []
     for pose in (looking_down(x_m, 0, 1.1) for x_m in (-0.3, 0, 0.3)):
         view = render(scene, pose, lens, 480, 270)
