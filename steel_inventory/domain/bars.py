@@ -106,6 +106,8 @@ class BarCount:
 
     @property
     def counted_bars(self) -> list[Bar]:
+        if all(bundle.in_count for bundle in self.bundles):
+            return list(self.bars)
         return [bar for bar in self.bars if self.is_counted(bar)]
 
     @property

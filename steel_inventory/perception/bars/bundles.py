@@ -13,7 +13,7 @@ from steel_inventory.perception.bars.neighbours import linked_groups
 _TOGETHER_WITHIN = 2.1  # in bar sizes, between centres
 _SAME_WITHIN, _ALIKE_WITHIN = 1.15, 1.45
 _SURROUNDINGS_ALIKE_WITHIN, _ODD_WITHIN = 1.3, 2.5
-_NEIGHBOURS = 7
+_NEIGHBOURS, _IN_REACH_WHEN_PACKED = 7, 21
 _EDGE_WITHIN = 0.5  # in bar sizes, from the centre
 # Shearing and ribs make an end look up to a tenth larger than the bar, whatever the number of ends.
 _OUTLINE_UNCERTAINTY = 0.1
@@ -37,7 +37,7 @@ def room_around(ends: Centres) -> Array:
 def group(centres: Centres) -> Array:
     """The number of each bar's bundle, from 0 for the one with most bars."""
     reach = _TOGETHER_WITHIN * centres.sizes
-    first, second = centres.neighbours.pairs_within(reach)
+    first, second = centres.neighbours.pairs_within(reach, _IN_REACH_WHEN_PACKED)
     near = np.linalg.norm(centres.xy[first] - centres.xy[second], axis=1) < (reach[first] + reach[second]) / 2
 
     def alike(widths: Array, within: float) -> Array:

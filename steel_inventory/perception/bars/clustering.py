@@ -156,7 +156,7 @@ def _reach(sizes: Array, narrows: Array) -> Array:
 
 def strongest_apart(xy: Array, reach: Array) -> Array:
     """Of places listed from the strongest down, those that are not in the reach of a stronger one."""
-    pairs = np.column_stack(Neighbours(xy).within(xy, reach))
+    pairs = np.column_stack(Neighbours(xy).within(xy, reach, expected=3))
     pairs = pairs[pairs[:, 0] < pairs[:, 1]]
     kept = np.ones(len(xy), bool)
     for stronger, weaker in sorted(pairs.tolist()):

@@ -1,6 +1,7 @@
 """The counter's network, run over a photo of any size at a chosen zoom."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Protocol
 
 import cv2
@@ -89,9 +90,10 @@ class Detector:
 
 def _tiles(length_px: int) -> list[tuple[slice, slice]]:
     """Along one side: each tile's pixels with their margins, and its cells without."""
+    starts = range(0, max(length_px - _TILE_MARGIN_PX, 1), _TILE_PX)  # the last tile keeps its far margin
     tiles = []
-    for start in range(0, length_px, _TILE_PX):
+    for start, end in pairwise([*starts, length_px]):
         before = min(start, _TILE_MARGIN_PX)
-        pixels = slice(start - before, start + _TILE_PX + _TILE_MARGIN_PX)
-        tiles.append((pixels, slice(before // layout.STRIDE, (before + _TILE_PX) // layout.STRIDE)))
+        pixels = slice(start - before, end + _TILE_MARGIN_PX)
+        tiles.append((pixels, slice(before // layout.STRIDE, (before + end - start) // layout.STRIDE)))
     return tiles

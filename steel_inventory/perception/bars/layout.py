@@ -1,5 +1,6 @@
 """The layout of the counter network's input and output, shared by training and inference."""
 
+import cv2
 import numpy as np
 
 from steel_inventory.domain.arrays import Array, Color
@@ -25,4 +26,5 @@ CHANNELS = COVERED + 1
 
 
 def to_input(color: Color) -> Array:
-    return np.ascontiguousarray(color.transpose(2, 0, 1), np.float32) / np.float32(127.5) - np.float32(1)
+    planes = np.divide(cv2.split(color), np.float32(127.5), dtype=np.float32)
+    return np.subtract(planes, np.float32(1), out=planes)

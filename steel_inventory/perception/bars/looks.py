@@ -116,24 +116,26 @@ def _boxes_around(places: Centres, width_px: float) -> list[Region]:
     if not len(places):
         return []
     groups = linked_groups(len(places), *places.neighbours.pairs_within(_ONE_WINDOW_WITHIN * width_px))
-    apart = [_box(places.xy[groups == group], width_px) for group in np.unique(groups)]
+    together, apart = (_boxes(places.xy, numbers, width_px) for numbers in (np.zeros_like(groups), groups))
 
-    def room(boxes: list[Region]) -> float:
-        sides = np.array([(box.width, box.height) for box in boxes]) / width_px
-        return float((sides + 2 * _MARGIN_OF_THE_SECOND_LOOK).prod(axis=1).sum())
+    def room(boxes: Array) -> float:
+        return float((boxes[:, 2:] / width_px + 2 * _MARGIN_OF_THE_SECOND_LOOK).prod(axis=1).sum())
 
-    boxes = min([_box(places.xy, width_px)], apart, key=room)
+    boxes = min(together, apart, key=room)
     if room(boxes) <= _MAX_ROOM_OF_THE_SECOND_LOOK:
-        return boxes
+        return [Region(*box) for box in boxes.tolist()]
     most_doubtful = np.argsort(np.abs(places.scores - BELIEVED_FROM))[: len(places) * 2 // 3]
     return _boxes_around(places.where(most_doubtful), width_px)
 
 
-def _box(xy: Array, width_px: float) -> Region:
-    """A lone place needs more of its surroundings than a group, whose ends explain each other."""
-    around = np.maximum(width_px, (_SMALLEST_BOX * width_px - np.ptp(xy, axis=0)) / 2)
-    corner, far = (xy.min(axis=0) - around).clip(0).astype(int), (xy.max(axis=0) + around).astype(int)
-    return Region(*corner.tolist(), *(far - corner).clip(1).tolist())
+def _boxes(xy: Array, groups: Array, width_px: float) -> Array:
+    """A row for each group. A lone place needs more of its surroundings than ends that explain each other."""
+    order = np.argsort(groups)
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    least, most = (extreme.reduceat(xy[order], starts) for extreme in (np.minimum, np.maximum))
+    around = np.maximum(width_px, (_SMALLEST_BOX * width_px - (most - least)) / 2)
+    corner, far = (least - around).clip(0).astype(int), (most + around).astype(int)
+    return np.hstack([corner, (far - corner).clip(1)])
 
 
 def _painted_out(photo: Color, centres: Centres) -> Array:

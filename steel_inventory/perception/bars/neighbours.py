@@ -9,7 +9,6 @@ import numpy as np
 from steel_inventory.domain.arrays import Array
 
 _EXACT_KD_TREE = {"algorithm": 4}
-_FIRST_ASKED = 16
 
 
 class Neighbours:
@@ -28,11 +27,14 @@ class Neighbours:
             distances[:, :found] = np.sqrt(squares)
         return distances, indices
 
-    def within(self, xy: Array, reach: Array | float) -> tuple[Array, Array]:
-        """The index of a place and of a point, for each point that lies in a place's reach."""
+    def within(self, xy: Array, reach: Array | float, expected: int = 16) -> tuple[Array, Array]:
+        """The index of a place and of a point, for each point that lies in a place's reach.
+
+        It is quickest where most places have just under `expected` points in reach.
+        """
         reaches = np.broadcast_to(reach, len(xy))[:, None]
         places, points = [np.zeros(0, int)], [np.zeros(0, int)]
-        asking, how_many = np.arange(len(xy)), _FIRST_ASKED
+        asking, how_many = np.arange(len(xy)), expected
         while len(asking):
             distances, indices = self.nearest(xy[asking], how_many)
             is_near = distances <= reaches[asking]
@@ -46,11 +48,11 @@ class Neighbours:
     def count_within(self, xy: Array, reach: Array | float) -> Array:
         return np.bincount(self.within(xy, reach)[0], minlength=len(xy))
 
-    def pairs_within(self, reach: Array | float) -> tuple[Array, Array]:
+    def pairs_within(self, reach: Array | float, expected: int = 16) -> tuple[Array, Array]:
         """Each pair once, with the lower index first, if either point has the other in its reach."""
-        pairs = np.sort(self.within(self._xy, reach), axis=0)
-        first, second = np.divmod(np.unique(pairs[0] * len(self._xy) + pairs[1]), len(self._xy))
-        return first[first != second], second[first != second]
+        pairs = np.sort(self.within(self._xy, reach, expected), axis=0)
+        numbers = np.sort((pairs[0] * len(self._xy) + pairs[1])[pairs[0] != pairs[1]])
+        return np.divmod(numbers[np.diff(numbers, prepend=-1) > 0], len(self._xy))
 
 
 def linked_groups(points: int, first: Array, second: Array) -> Array:

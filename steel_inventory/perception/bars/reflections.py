@@ -21,26 +21,29 @@ def floor_line(photo: Color, ends: Centres) -> float | None:
     if len(ends) < 2 * _MIN_ENDS:
         return None
     width_px = float(np.median(ends.widths))
-    lines = [(*line, squash) for squash in _SQUASHES for line in _voted_lines(ends.xy, width_px, squash)]
+    lines = _voted_lines(ends.xy, width_px)
     for _, row, squash in sorted(lines, reverse=True)[:_LINES_TRIED]:
         if _mirrors(photo, ends, width_px, row, squash):
             return row
     return None
 
 
-def _voted_lines(xy: Array, width_px: float, squash: float) -> list[tuple[float, float]]:
-    """Two ends above each other vote for the row between them. The best row, after its merit."""
+def _voted_lines(xy: Array, width_px: float) -> list[tuple[float, float, float]]:
+    """Two ends above each other vote for the row between them. For each squash: merit, best row, squash."""
     voters = xy[:: -(-len(xy) // _VOTERS)]
     reach = _MIRRORED_WITHIN * width_px
     lower, upper = np.nonzero((np.abs(voters[:, :1] - xy[:, 0]) < reach) & (voters[:, 1:] > xy[:, 1]))
-    rows = np.sort((voters[lower, 1] + squash * xy[upper, 1]) / (1 + squash))
-    last = np.searchsorted(rows, rows + reach)
-    votes, middles = last - np.arange(len(rows)), rows[(np.arange(len(rows)) + last - 1) // 2]
-    below = len(voters) - np.searchsorted(np.sort(voters[:, 1]), middles)
-    merits = np.where(
-        votes >= np.maximum(_MIN_ENDS, _MIN_MIRRORED_SHARE * below), votes**2 / below.clip(1), 0
-    )
-    return [(float(merits.max()), float(middles[merits.argmax()]))] if merits.any() else []
+    lines = []
+    for squash in _SQUASHES:
+        rows = np.sort((voters[lower, 1] + squash * xy[upper, 1]) / (1 + squash))
+        last = np.searchsorted(rows, rows + reach)
+        votes, middles = last - np.arange(len(rows)), rows[(np.arange(len(rows)) + last - 1) // 2]
+        below = len(voters) - np.searchsorted(np.sort(voters[:, 1]), middles)
+        is_enough = votes >= np.maximum(_MIN_ENDS, _MIN_MIRRORED_SHARE * below)
+        if is_enough.any():
+            merits = is_enough * votes**2 / below.clip(1)
+            lines.append((float(merits.max()), float(middles[merits.argmax()]), squash))
+    return lines
 
 
 def _mirrors(photo: Color, ends: Centres, width_px: float, row: float, squash: float) -> bool:

@@ -82,11 +82,10 @@ def tally(sighting: Sighting, frame: Frame, card: CounterCard, area: CountingAre
     reasons += doubts.about(members, found, card, area.shape)
 
     bar_doubts = np.maximum(1 - chances_of_being_real(ends.scores, card), _oddness(members, numbers))
+    described = _places(ends), ends.scores.round(3).tolist(), numbers.tolist(), bar_doubts.round(4).tolist()
     bars = [
-        Bar(x, y, size, round(score, 3), False, number, narrow, round(doubt, 4))
-        for (x, y, size, narrow), score, number, doubt in zip(
-            _places(ends), ends.scores.tolist(), numbers.tolist(), bar_doubts.tolist(), strict=True
-        )
+        Bar(x, y, size, score, False, number, narrow, doubt)
+        for (x, y, size, narrow), score, number, doubt in zip(*described, strict=True)
     ]
     suspects = _suspects(faint, chances_of_being_real(faint.scores, card).clip(max=0.5))
     suspects += _suspects(unclear, unclear.scores) + _suspects(covered, covered.scores, covered=True)
