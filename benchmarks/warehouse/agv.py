@@ -10,7 +10,6 @@ from pathlib import Path
 from benchmarks.warehouse.head import Head
 from benchmarks.warehouse.world import World
 from steel_inventory.cli.options import tell
-from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.inspection import Kind
 from steel_inventory.domain.status import Status
 from steel_inventory.ledger.evidence_limit import EvidenceLimit
@@ -81,7 +80,7 @@ def take_stock(run, stock_take, number):
 
 
 def _station(rig, head, classifier, store):
-    area = CountingArea(**rig.counting.model_dump(exclude={"camera", "frames", "from_one_stop"}))
+    area = rig.counting.area
     return Station(
         name=rig.name,
         cameras=head.cameras,

@@ -4,14 +4,11 @@ import json
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
-from tqdm import tqdm
-
 from steel_inventory.domain.errors import InputError
-from steel_inventory.domain.progress import progress
+from steel_inventory.domain.progress import bars_aside, progress
 from steel_inventory.imaging.encoding import MARKED_NAME
 from steel_inventory.imaging.photos import find_photos
 
@@ -75,9 +72,8 @@ def _refuse(name: str, error: InputError, as_json: bool) -> None:
 
 
 def print_line(line: str, stream: TextIO | None = None) -> None:
-    """On a terminal the progress bar steps aside for it."""
     stream = stream or sys.stdout
-    with tqdm.external_write_mode(stream) if stream.isatty() else nullcontext():
+    with bars_aside(stream):
         print(line, file=stream, flush=True)
 
 

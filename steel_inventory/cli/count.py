@@ -11,8 +11,8 @@ from cyclopts import Parameter
 
 from steel_inventory.cli.batch import Row, for_each_photo, photos_at, print_line, timed, with_reasons
 from steel_inventory.cli.options import POSITIVE, AsJson, MarkedOut, Model, model_folder, tell
+from steel_inventory.domain.area_settings import AreaSettings
 from steel_inventory.domain.bars import BarCount
-from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.lens import Intrinsics
@@ -53,7 +53,7 @@ def count(
         together: The photos show one bundle. Count each of its bars once.
     """
     given = {"region": roi and roi.split(","), "bar_size_px": bar_size, "shape": shape}
-    area = validated(CountingArea, given | {"length_m": length, "size_mm": size_mm}, "count")
+    area = validated(AreaSettings, given | {"length_m": length, "size_mm": size_mm}, "count").area
     if size_mm and not length:
         raise InputError("--size-mm is for the weight, which needs --length too")
     if length and not (focal or size_mm):

@@ -30,7 +30,7 @@ COMMANDS = {
     "teach": "Add an item from one sweep, or from a few captures.",
     "references": "List, see and take back what was taught.",
     "evaluate": "Score a model on labelled data.",
-    "train": "Train a model. Run it again to resume.",
+    "train": "Train a model.",
     "synth": "Render colour and depth training pairs with Blender.",
 }
 _BAD_USAGE, _INTERRUPTED = 2, 130

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from steel_inventory.domain.arrays import Array, Color, Depth
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.lens import Intrinsics
@@ -34,6 +32,8 @@ class Frame:
 
     def range_at(self, x: float, y: float, radius_px: float) -> float | None:
         """Metres to the near side of what lies around a pixel: a tube's rim, not the bottom of its bore."""
+        import numpy as np
+
         if self.depth is None:
             return None
         rows, columns = (slice(max(0, int(at - radius_px)), int(at + radius_px) + 1) for at in (y, x))

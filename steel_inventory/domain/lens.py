@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from steel_inventory.domain.arrays import Array
 
 
@@ -22,6 +20,8 @@ class Intrinsics:
 
     def rays(self, width: int, height: int) -> Array:
         """(row, column, xyz) in the optical frame, without distortion: x right, y down, z = 1 ahead."""
+        import numpy as np
+
         rows, columns = np.indices((height, width))
         return np.dstack([(columns - self.cx) / self.fx, (rows - self.cy) / self.fy, np.ones(rows.shape)])
 

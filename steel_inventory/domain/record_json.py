@@ -11,8 +11,6 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel
-
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.codes import as_lists, from_lists
 
@@ -27,8 +25,6 @@ def to_json(part: Any) -> Any:
         return part
     if isinstance(part, Enum):
         return part.value
-    if isinstance(part, BaseModel):
-        return part.model_dump(mode="json")
     if isinstance(part, tuple | list):
         return [to_json(each) for each in part]
     if isinstance(part, dict):
@@ -81,8 +77,6 @@ def _reader(kind: Any) -> _Reader:
         return tuple if read is _as_it_is else lambda values: tuple(map(read, values))
     if not isinstance(kind, type) or get_origin(kind) or kind in _PLAIN:
         return _as_it_is
-    if issubclass(kind, BaseModel):
-        return kind.model_validate
     if issubclass(kind, tuple):
         return lambda values: kind(*values)
     return _dataclass_reader(kind) if is_dataclass(kind) else kind

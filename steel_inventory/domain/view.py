@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from steel_inventory.domain.arrays import Color, Depth
 from steel_inventory.domain.bars import BarCount
 from steel_inventory.domain.classification import Classification
@@ -65,5 +63,7 @@ class View:
 
     def frame_of(self, color: Color, depth: Depth | None) -> Frame:
         """Its stored pictures as a frame again."""
+        import numpy as np
+
         pose = np.reshape(self.pose, (4, 4)) if self.pose else None
         return Frame(color, depth, self.lens, self.stamp_ns, self.frame_id, self.camera, self.simulated, pose)

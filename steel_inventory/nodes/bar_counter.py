@@ -6,6 +6,7 @@ from typing import Any
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import MarkerArray
 
+from steel_inventory.domain.area_settings import AreaSettings
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.fleet import ModelKind
 from steel_inventory.domain.frames import Frame
@@ -26,7 +27,7 @@ from steel_inventory.srv import Count
 
 
 class _Settings(CounterSettings, ImageTopics):
-    area: CountingArea = CountingArea()  # for pictures from the topics
+    area: AreaSettings = AreaSettings()  # for pictures from the topics
 
 
 class BarCounterNode(InventoryNode):
@@ -38,7 +39,7 @@ class BarCounterNode(InventoryNode):
         self._pictures = self.create_publisher(Image, "~/marked_image", 5)
         self._markers = self.create_publisher(MarkerArray, "~/markers", 10)
         serve(self, Count, "~/count", self._answer)
-        follow_topics(self, settings, lambda frame: self._count(frame, settings.area))
+        follow_topics(self, settings, lambda frame: self._count(frame, settings.area.area))
 
     def _answer(self, request: Any, response: Any) -> None:
         given = {
@@ -49,7 +50,7 @@ class BarCounterNode(InventoryNode):
             "length_m": request.length_m,
             "size_mm": request.size_mm,
         }
-        area = validated(CountingArea, {name: value for name, value in given.items() if value}, "count")
+        area = validated(AreaSettings, {name: value for name, value in given.items() if value}, "count").area
         response.result = self._count(frame_from(request.view), area)
 
     def _count(self, frame: Frame, area: CountingArea) -> Any:

@@ -9,13 +9,12 @@ from dataclasses import is_dataclass
 from enum import Enum
 from typing import Any, TypeVar, get_args, get_origin
 
-from pydantic import BaseModel
-
 from steel_inventory import msg
 from steel_inventory.devices.image_messages import stamp_ns
+from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.reasons.base import Reason
 from steel_inventory.domain.reasons.codes import as_lists, from_lists
-from steel_inventory.domain.record_json import REASONS, carried_fields, without_none
+from steel_inventory.domain.record_json import REASONS, carried_fields, from_json, to_json, without_none
 from steel_inventory.nodes.frame_messages import header
 
 Part = TypeVar("Part")
@@ -74,11 +73,12 @@ def _message_type(kind: type) -> Any:
 
 def _sent(value: Any, kind: Any, stamped: Any) -> Any:
     if value is None:
-        return _message_type(kind)() if is_dataclass(kind) else _NONE.get(kind, "")  # type: ignore[arg-type]
+        has_a_message = is_dataclass(kind) and kind is not CountingArea
+        return _message_type(kind)() if has_a_message else _NONE.get(kind, "")
     if kind == REASONS:
         return json.dumps(as_lists(value))
-    if isinstance(value, BaseModel):
-        return value.model_dump_json()
+    if isinstance(value, CountingArea):
+        return json.dumps(to_json(value))
     if isinstance(value, Enum):
         return value.value
     if isinstance(value, tuple | list):
@@ -95,8 +95,8 @@ def _received(value: Any, kind: Any) -> Any:
         return from_lists(json.loads(value))
     if get_origin(kind) is tuple:
         return tuple(_received(each, get_args(kind)[0]) for each in value)
-    if issubclass(kind, BaseModel):
-        return kind.model_validate_json(value)
+    if kind is CountingArea:
+        return from_json(CountingArea, json.loads(value))
     if issubclass(kind, tuple):
         return kind(*map(int, value))
     return from_message(kind, value) if hasattr(kind, "__dataclass_fields__") else kind(value)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from steel_inventory.devices.health import Health
-from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import Inspection
 from steel_inventory.ledger.housekeeping import Housekeeping
@@ -59,11 +58,6 @@ class RigNode(InventoryNode):
         self._housekeeping = Housekeeping(self.ledger, rig.central_ledger)
         self._housekeeping.start(self.stopping)
         publish_diagnostics(self, str(file), self._ledger_health)
-        areas: dict[str, CountingArea] = {}
-        if rig.counting:
-            areas[rig.counting.camera] = CountingArea(
-                **rig.counting.model_dump(exclude={"camera", "frames", "from_one_stop"})
-            )
         self.station = Station(
             name=rig.name,
             cameras=self.cameras,
@@ -72,7 +66,7 @@ class RigNode(InventoryNode):
             capture=rig.capture,
             inspector=Inspector(classifier, counter, LoadClient(self)),
             store=store,
-            counting_areas=areas,
+            counting_areas={rig.counting.camera: rig.counting.area} if rig.counting else {},
             counting_frames=rig.counting.frames if rig.counting else 1,
             counts_from_one_stop=bool(rig.counting and rig.counting.from_one_stop),
             camera_step=rig.camera_step,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -20,7 +21,7 @@ _NEAREST_M = 0.05
 
 def area_after_moving(area: CountingArea, first: Frame, moved_m: Array) -> CountingArea:
     """The same part of the world, for a camera that has moved by this much in its own optical frame."""
-    changes: dict[str, object] = {}
+    changes: dict[str, Any] = {}
     if area.depth_window_m:
         near, far = (max(0.0, limit - float(moved_m[2])) for limit in area.depth_window_m)
         changes["depth_window_m"] = near, max(far, near + _NEAREST_M)
@@ -35,7 +36,7 @@ def area_after_moving(area: CountingArea, first: Frame, moved_m: Array) -> Count
             moved = (corners_m / nearer_m * focal + centre).round().clip(0, first.size).astype(int)
             start, sides = np.minimum(moved[0], np.array(first.size) - 1), np.maximum(moved[1] - moved[0], 1)
             changes["region"] = Region(*start.tolist(), *sides.tolist())
-    return area.model_copy(update=changes)
+    return replace(area, **changes)
 
 
 def with_looks_fused(views: Sequence[View]) -> tuple[View, ...]:

@@ -134,7 +134,7 @@ def _camera(
     if health.level == "error":
         return "failed", health.message
     frame = frames[name] = grab_at(rig.capture.first_level)
-    area = rig.counting if rig.counting and rig.counting.camera == name else CountingArea()
+    area = rig.counting.area if rig.counting and rig.counting.camera == name else CountingArea()
     region = area.region_in(Region.around(frame.color))
     picture = frame.color.copy()
     if area.region:

@@ -9,7 +9,7 @@ from typing import Any
 
 from flask import Blueprint, abort, current_app, redirect, render_template, request, send_file, url_for
 
-from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.area_settings import AreaSettings
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.roles import NotAllowed
 from steel_inventory.domain.validation import validated
@@ -46,7 +46,7 @@ def add(record_id: str) -> Any:
 def recount(record_id: str) -> Any:
     region, bar_size = request.form.get("region"), request.form.get("bar_size")
     given = {"region": region.split(",") if region else None, "bar_size_px": bar_size or None}
-    area = validated(CountingArea, given, "the box")
+    area = validated(AreaSettings, given, "the box").area
     draft = photo_counts.count_again(ledger(), actor(), current_app.config["COUNTER"], record_id, area)
     return _opening(draft)
 

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from flask import Blueprint, abort, g, redirect, render_template, request, send_file, url_for
 from pydantic import Field, Json
 
+from steel_inventory.domain.area_settings import Shape
 from steel_inventory.domain.bars import SHAPES
 from steel_inventory.domain.classification import BARS
-from steel_inventory.domain.counting_area import Shape
 from steel_inventory.domain.errors import InputError
 from steel_inventory.domain.inspection import LOOKS, RIG_LOOKS, Direction, Inspection
 from steel_inventory.domain.key_views import most_telling_view

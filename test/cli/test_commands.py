@@ -65,4 +65,12 @@ def test_the_stock_commands_are_listed_with_their_summaries_and_a_query_loads_no
     assert "Start a stock-take." in cli("stock", "--help").out
     query = "import sys, steel_inventory.cli.main as m; m.main(['stock', 'list']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", query], capture_output=True, text=True, check=True).stdout
-    assert {"sqlalchemy", "cv2", "PIL", "scipy", "biip"} & set(loaded.split()) == {"sqlalchemy"}
+    libraries = {"sqlalchemy", "cv2", "PIL", "scipy", "biip", "numpy", "pydantic"}
+    assert libraries & set(loaded.split()) == {"sqlalchemy"}
+
+
+def test_a_refused_photo_prints_its_error_and_nothing_else(tmp_path):
+    command = [sys.executable, "-m", "steel_inventory.cli.main", "count", tmp_path / "missing.jpg"]
+    refused = subprocess.run(command, capture_output=True, text=True)
+    assert refused.returncode == 1
+    assert [line.partition(":")[0] for line in refused.stderr.splitlines()] == ["error"]

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 
+from steel_inventory.domain.bars import Region
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.inspection import Direction
@@ -155,7 +156,7 @@ def test_the_counting_area_moves_with_the_camera():
     first = Frame(
         np.zeros((100, 200, 3), np.uint8), np.full((100, 200), 1000, np.uint16), Intrinsics(100, 100, 100, 50)
     )
-    area = CountingArea(region=(80, 40, 40, 20), depth_window_m=(0.8, 1.2), bar_size_px=12)
+    area = CountingArea(region=Region(80, 40, 40, 20), depth_window_m=(0.8, 1.2), bar_size_px=12)
     nearer = area_after_moving(area, first, np.array([0.1, 0, 0.5]))
     assert (nearer.region, nearer.bar_size_px) == ((40, 30, 80, 40), 24)
     assert nearer.depth_window_m == pytest.approx((0.3, 0.7))

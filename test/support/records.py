@@ -4,6 +4,7 @@ import string
 
 from hypothesis import strategies as st
 
+from steel_inventory.domain.bars import Region
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.inspection import Direction, Inspection, Kind
 from steel_inventory.domain.lens import Intrinsics
@@ -50,7 +51,7 @@ views = st.builds(
     | st.builds(
         Verdict, reasons, numbers, st.integers(0, 255), numbers, st.none() | numbers, numbers, st.booleans()
     ),
-    area=st.none() | st.just(CountingArea(region=(1, 2, 30, 40), depth_window_m=(0.2, 1))),
+    area=st.none() | st.just(CountingArea(region=Region(1, 2, 30, 40), depth_window_m=(0.2, 1))),
     focus=few(numbers),
     classification=st.sampled_from([None, seen(None), seen("bars", "review")]),
     bars=st.sampled_from([None, counted(None), counted(2, "review", (12.0, None))]),

@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import closing
 
+from steel_inventory.domain.bars import Region
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.record_json import to_json
 from steel_inventory.ledger.storage import entries
@@ -41,7 +42,7 @@ def station(folder, models, names=("front", "down"), grey=lambda level: 130):
         capture=CaptureSettings(),
         inspector=Inspector(models, models, loads=None),
         store=store(folder),
-        counting_areas={"front": CountingArea(region=(0, 0, 100, 100))},
+        counting_areas={"front": CountingArea(region=Region(0, 0, 100, 100))},
     )
 
 

@@ -12,7 +12,7 @@ from steel_inventory.domain.arrays import Array
 from steel_inventory.domain.labels import Label
 from steel_inventory.perception.labels.evidence import CLEAR_BANDS, CLEAR_TREATMENTS, Reading
 from steel_inventory.perception.labels.straightening import Straightened, levelled, sharpened
-from steel_inventory.perception.labels.symbologies import FORMATS, Family
+from steel_inventory.perception.labels.symbologies import Family, formats_of
 
 _MODULE_PX = 8  # an edge's place within a pixel of the photo tells a wide bar from a narrow one
 _BANDS = 9
@@ -87,7 +87,7 @@ def _bands(code: Straightened) -> tuple[Array, Array]:
 def _decoded(line: Array) -> list[zxingcpp.Barcode]:
     return zxingcpp.read_barcodes(
         line[None],
-        FORMATS[Family.LINEAR],
+        formats_of(Family.LINEAR),
         try_rotate=False,
         try_downscale=False,
         try_invert=False,

@@ -11,7 +11,7 @@ from steel_inventory.domain.labels import Label
 from steel_inventory.perception.labels.finder import Region
 from steel_inventory.perception.labels.outlines import corners_of
 from steel_inventory.perception.labels.straightening import Straightened, levelled, sharpened
-from steel_inventory.perception.labels.symbologies import FORMATS, Family
+from steel_inventory.perception.labels.symbologies import Family, formats_of
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def read_with(treatment: Treatment, code: Straightened, family: Family) -> list[
         zxingcpp.Binarizer.FixedThreshold if treatment.window_modules else zxingcpp.Binarizer.LocalAverage
     )
     symbols = zxingcpp.read_barcodes(
-        _enhanced(picture, treatment), FORMATS[family], try_downscale=False, binarizer=binarizer
+        _enhanced(picture, treatment), formats_of(family), try_downscale=False, binarizer=binarizer
     )
     labels = []
     for symbol in symbols:

@@ -16,7 +16,7 @@ from steel_inventory.perception.labels.evidence import Reading, believed
 from steel_inventory.perception.labels.finder import Finder, Region
 from steel_inventory.perception.labels.outlines import corners_of, depth_inside, hull_of
 from steel_inventory.perception.labels.straightening import Straightened
-from steel_inventory.perception.labels.symbologies import EVERY_FORMAT, Family, family_of
+from steel_inventory.perception.labels.symbologies import Family, family_of, formats_of
 
 # Close work is limited by the pixels that it draws, not by the clock, so that a result is repeatable.
 _WORK_A_PIXEL = 1.2
@@ -135,7 +135,7 @@ def _bold_among(regions: Sequence[Region], grey: Array) -> list[Region]:
 
 def _in_the_whole(grey: Array) -> tuple[list[Label], list[Reading]]:
     labels, readings = [], []
-    for symbol in zxingcpp.read_barcodes(grey, EVERY_FORMAT):
+    for symbol in zxingcpp.read_barcodes(grey, formats_of(*Family)):
         label = Label.at(corners_of(symbol), symbol.text, str(symbol.format))
         if family_of(symbol) is Family.LINEAR:
             rows = float(np.linalg.norm(label.outline[3] - label.outline[0]))

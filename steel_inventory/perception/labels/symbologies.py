@@ -32,8 +32,11 @@ _KINDS = {
     Family.MATRIX: (BarcodeFormat.QRCodeModel1, BarcodeFormat.QRCodeModel2, BarcodeFormat.DataMatrix),
     Family.STACKED: (BarcodeFormat.PDF417,),
 }
-FORMATS = {family: zxingcpp.BarcodeFormats(kinds) for family, kinds in _KINDS.items()}
-EVERY_FORMAT = zxingcpp.BarcodeFormats([kind for kinds in _KINDS.values() for kind in kinds])
+
+
+def formats_of(*families: Family) -> zxingcpp.BarcodeFormats:
+    """Not a constant, since zxing reports any of its objects that outlives the interpreter as a leak."""
+    return zxingcpp.BarcodeFormats([kind for family in families for kind in _KINDS[family]])
 
 
 def family_of(symbol: zxingcpp.Barcode) -> Family:

@@ -9,8 +9,8 @@ from platformdirs import user_data_path
 from pydantic import AfterValidator, Field, model_validator
 
 from steel_inventory.devices.realsense.settings import L515Settings
+from steel_inventory.domain.area_settings import AreaSettings
 from steel_inventory.domain.arrays import Array
-from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.poses import OPTICAL_IN_BODY, pose_from
 from steel_inventory.domain.validation import SettingsPath, StrictModel, validated
 from steel_inventory.perception.quality.gate import GateLimits
@@ -39,7 +39,7 @@ def _a_url_without_password(url: str) -> str:
     return url
 
 
-class Counting(CountingArea):
+class Counting(AreaSettings):
     camera: str
     frames: int = Field(default=2, ge=1, le=10)  # looks at the bars, which are counted together
     from_one_stop: bool = False  # instead of one look a stop

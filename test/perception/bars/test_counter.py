@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from steel_inventory.domain.bars import SHAPES
+from steel_inventory.domain.bars import SHAPES, Region
 from steel_inventory.domain.counting_area import CountingArea
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.reasons.bars import BarReason
@@ -128,7 +128,7 @@ def test_a_bundle_cut_by_the_edge_or_the_region_goes_to_review(counter):
     assert "the bundle is cut by the picture's edge" in sentences(
         counter.count(Frame(picture[:, :330])).reasons
     )
-    half = counter.count(Frame(picture), CountingArea(region=(0, 0, 330, 480)))
+    half = counter.count(Frame(picture), CountingArea(region=Region(0, 0, 330, 480)))
     assert half.count == pytest.approx((labels[:, 0] < 330).sum(), abs=1)
     assert "the region's edge cuts through a bundle" in sentences(half.reasons)
 
@@ -145,7 +145,7 @@ def test_region_and_depth_window_keep_a_neighbour_out(counter):
         len(ours),
         len(ours) + len(theirs),
     )
-    assert counter.count(frame, CountingArea(region=(640, 0, 640, 480))).count == len(theirs)
+    assert counter.count(frame, CountingArea(region=Region(640, 0, 640, 480))).count == len(theirs)
     assert counter.count(frame, CountingArea(depth_window_m=(0.5, 1.5))).count == len(ours)
     depth[:, 640:] = 0
     assert (
