@@ -1,7 +1,10 @@
+import gc
 import json
 import os
 import shutil
 import sys
+import threading
+import time
 from contextlib import closing
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
@@ -45,6 +48,33 @@ def site_data(no_site_data, tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("site")
     monkeypatch.setenv("XDG_DATA_HOME", str(folder))
     return folder / "steel_inventory"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def short_garbage_collections():
+    """Going through all that earlier files have loaded would stall the threads that play hardware."""
+    gc.collect()
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    gc.unfreeze()  # or extension modules report leaks at the exit
+
+
+@pytest.fixture
+def clock_without_stalls(monkeypatch):
+    """For hardware that a thread of the test plays. When a busy computer stops both, little time passes."""
+    true_monotonic, longest_step_sec, lock = time.monotonic, 0.05, threading.RLock()
+    now = asked = true_monotonic()
+
+    def monotonic():
+        nonlocal now, asked
+        with lock:
+            before, asked = asked, true_monotonic()
+            now += min(asked - before, longest_step_sec)
+            return now
+
+    monkeypatch.setattr(time, "monotonic", monotonic)
 
 
 @pytest.fixture(scope="session")

@@ -20,8 +20,14 @@ def driven(source, hung_after_sec=60):
 
 
 def drivers():
-    alive = (each for each in psutil.Process().children() if each.status() != psutil.STATUS_ZOMBIE)
-    return [each for each in alive if DriverProcess.__module__ in each.cmdline()]
+    return [each for each in psutil.Process().children() if is_a_living_driver(each)]
+
+
+def is_a_living_driver(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE and DriverProcess.__module__ in process.cmdline()
+    except psutil.NoSuchProcess:
+        return False
 
 
 def test_a_driver_that_dies_or_hangs_is_named_and_started_again(l515s):

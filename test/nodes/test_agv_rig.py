@@ -1,5 +1,6 @@
 import signal
 import subprocess
+import time
 
 import pytest
 from action_msgs.msg import GoalStatus
@@ -7,6 +8,7 @@ from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import JointState
 from visualization_msgs.msg import MarkerArray
 
+from steel_inventory.devices.image_messages import stamp_ns
 from steel_inventory.msg import Stowed
 from steel_inventory.rigs.setup.graph import rig_nodes
 from steel_inventory.simulation.shelves import DEMO_SHELVES
@@ -74,10 +76,9 @@ def test_goals_cancels_faults_and_restarts(ros, endless_rig, tmp_path):
     fleet = Fleet(ros)
 
     def arm_is(position):
-        seen = len(joints)
-        return ros.wait_for(lambda: joints[seen:]) and joints[-1].position[0] == pytest.approx(
-            position, abs=0.01
-        )
+        asked_ns = time.time_ns()
+        ros.wait_for(lambda: joints and stamp_ns(joints[-1]) > asked_ns, "a new joint state")
+        return joints[-1].position[0] == pytest.approx(position, abs=0.01)
 
     def start_sweep():
         goal = fleet.send("A-01")

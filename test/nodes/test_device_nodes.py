@@ -125,7 +125,7 @@ def test_static_transforms_are_latched(ros):
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)
-def test_the_light_goes_off_on_every_exit(ros, gardasoft, how):
+def test_the_light_goes_off_on_every_exit(gardasoft, ros, how):
     ros.nodes.start([NodeSpec("light", "light", {"dimmer.type": "gardasoft", "dimmer.port": gardasoft.port})])
     assert ros.call(SetLevel, "light/set_level", level=0.7).outcome.code == Outcome.OK
     assert gardasoft.percent == 70
@@ -133,7 +133,7 @@ def test_the_light_goes_off_on_every_exit(ros, gardasoft, how):
     ros.wait_for(lambda: gardasoft.percent == 0, "the light to go off")
 
 
-def test_a_node_stops_whichever_of_its_threads_gets_the_signal(ros, gardasoft):
+def test_a_node_stops_whichever_of_its_threads_gets_the_signal(gardasoft, ros):
     """On a busy computer any running thread may take a signal. Here a thread's own number sends it there."""
     ros.nodes.start([NodeSpec("light", "light", {"dimmer.type": "gardasoft", "dimmer.port": gardasoft.port})])
     ros.call(SetLevel, "light/set_level", level=0.7)
@@ -142,7 +142,7 @@ def test_a_node_stops_whichever_of_its_threads_gets_the_signal(ros, gardasoft):
     assert (ros.exit_status("light"), gardasoft.percent) == (0, 0)
 
 
-def test_a_clamped_level_is_reported(ros, gardasoft):
+def test_a_clamped_level_is_reported(gardasoft, ros):
     gardasoft.max_percent = 50
     diagnostics = ros.collect(DiagnosticArray, "/diagnostics")
     ros.nodes.start([NodeSpec("light", "light", {"dimmer.type": "gardasoft", "dimmer.port": gardasoft.port})])
@@ -150,6 +150,7 @@ def test_a_clamped_level_is_reported(ros, gardasoft):
     assert "clamped" in ros.call(SetLevel, "light/set_level", level=0.7).outcome.message
     ros.wait_for(lambda: latest(diagnostics, "light").level == DiagnosticStatus.ERROR)
 
+    ros.call(SetLevel, "light/set_level", level=0.4)  # the node repeats its level, and a clamp hides an event
     gardasoft.event = (1, 131)  # a controller tells of this once, perhaps between two reports
     for _ in range(2):
         ros.call(SetLevel, "light/set_level", level=0.4)

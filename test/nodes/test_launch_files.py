@@ -145,7 +145,7 @@ def test_a_mission_that_ctrl_c_stops_in_a_sweep_goes_on_at_the_next_launch(ros, 
     missions = ActionClient(ros.probe, Mission, "/sim/mission")
     with launched(ros, tmp_path, "mission"):
         ros.wait_for(missions.server_is_ready, "the mission action")
-        assert ros.result_of(missions.send_goal_async(Mission.Goal())).accepted
+        assert ros.result_of(ros.in_the_executor(lambda: missions.send_goal_async(Mission.Goal()))).accepted
         ros.wait_for(lambda: beats and beats[-1].reason == "the arm is in use", "the sweep")
     assert (states[-1].step, states[-1].reason_code) == ("idle", "rig_stopped")
     with launched(ros, tmp_path, "mission"):

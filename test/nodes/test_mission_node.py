@@ -3,6 +3,7 @@
 from action_msgs.msg import GoalStatus
 
 from steel_inventory.ledger.storage.database import Ledger
+from steel_inventory.msg import Stowed
 from steel_inventory.services import location_list, stock, stock_takes, work
 from steel_inventory.services.demo_mission import book_of, is_true
 from steel_inventory.services.demo_report import DEMO, stock_the_books
@@ -21,10 +22,12 @@ def test_a_mission_looks_again_and_obeys_its_commands(ros, tmp_path):
     agv = MissionAgv(ros, tmp_path, tmp_path)
 
     def end_of(goal):
-        answer = ros.result_of(goal.get_result_async(), "the mission's end")
+        answer = ros.end_of(goal, "the mission's end")
         return answer.status, answer.result.state
 
+    beats = ros.collect(Stowed, "sweep/stowed")
     agv.world("emergency_stop")
+    ros.wait_for(lambda: sum(beat.locked for beat in beats) > 2, "the heartbeat to tell of the stop")
     goal = agv.send(stock_take="March")
     agv.wait_for_step("held", "arm_locked")
     assert not agv.send(stays_on_duty=True).accepted

@@ -26,7 +26,8 @@ def test_a_crashed_driver_costs_only_its_view_and_every_node_keeps_its_names(l51
     ros.wait_for(lambda: readiness(diagnostics, "ready", "gateway"))
     (rig,) = (psutil.Process(each.pid) for each in ros.nodes.running.values())
 
-    assert {"gateway", "left", "right", "classifier", "bar_counter"} <= set(ros.probe.get_node_names())
+    names = {"gateway", "left", "right", "classifier", "bar_counter"}
+    ros.wait_for(lambda: names <= set(ros.probe.get_node_names()), "every node's name")
     assert (
         ros.call(GetParameters, "right/get_parameters", names=["source.serial"]).values[0].string_value
         == "a2"
@@ -37,15 +38,19 @@ def test_a_crashed_driver_costs_only_its_view_and_every_node_keeps_its_names(l51
         "right_color_optical_frame",
     )
 
-    rig.children()[0].kill()
-    missed = ros.call(Inspect, "gateway/inspect", direction="in").inspection
+    def inspection_before_the_driver_is_back():
+        rig.children()[0].kill()
+        inspection = ros.call(Inspect, "gateway/inspect", direction="in").inspection
+        return len(inspection.findings) < 2 and inspection
+
+    missed = ros.wait_for(inspection_before_the_driver_is_back, "a missed view")
     assert (missed.status, len(missed.findings), "driver has died" in missed.reasons[0]) == (
         "manual_check",
         1,
         True,
     )
     ros.wait_for(lambda: len(ros.call(Inspect, "gateway/inspect", direction="in").inspection.findings) == 2)
-    assert ros.wait_for(lambda: answers) and stored(tmp_path, "ledger.db")[0]["id"] == missed.id
+    assert ros.wait_for(lambda: answers) and missed.id in [row["id"] for row in stored(tmp_path, "ledger.db")]
 
     drivers = rig.children()
     drivers[0].suspend()  # not even a driver that hangs may outlive the rig, and keep its camera

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import time
@@ -16,7 +17,10 @@ def start(ros, tmp_path, settings):
     path = tmp_path / "rig.yaml"
     cameras = "cameras: [{name: top, source: {type: simulated}}]\nlight: {dimmer: {type: simulated}}"
     path.write_text(f"data_folder: {tmp_path}\n{cameras}\ngate: {{max_brisque: 45}}\n{settings}")
-    ros.nodes.start(rig_nodes(path))
+    *rig, simulator = rig_nodes(path)
+    ros.nodes.start([simulator])
+    simulate(ros)  # a gateway that came up before its belt would record that it was blind
+    ros.nodes.start(rig)
     return path
 
 
@@ -51,9 +55,11 @@ def test_a_gateway_that_watches_depth(ros, cli, tmp_path):
 def test_a_gateway_that_stalls_between_two_looks_says_that_it_was_blind(ros, tmp_path):
     start(ros, tmp_path, "kind: gateway\ngateway: {watch_camera: top, watch_hz: 10, blind_after_sec: 2}")
     ros.wait_for(lambda: "watching the belt" in ros.log)
-    ros.nodes.running["gateway"].send_signal(signal.SIGSTOP)
+    gateway = ros.nodes.running["gateway"]
+    gateway.send_signal(signal.SIGSTOP)
+    os.waitpid(gateway.pid, os.WUNTRACED)
     time.sleep(2.1)
-    ros.nodes.running["gateway"].send_signal(signal.SIGCONT)
+    gateway.send_signal(signal.SIGCONT)
     records = ros.wait_for(lambda: stored(tmp_path), "the gap's record")
     assert (records[0]["status"], records[0]["reason_codes"]) == ("manual_check", ["belt_not_watched"])
 

@@ -98,7 +98,7 @@ def test_losing_sight_of_the_belt_is_recorded_with_what_was_on_it(tmp_path):
     assert "items may pass unseen" in stored(tmp_path)[1]["reasons"][0]
 
 
-def test_an_item_seen_again_after_a_loss_of_sight_is_not_sure(tmp_path):
+def test_an_item_seen_again_after_a_loss_of_sight_is_not_sure(tmp_path, clock_without_stalls):
     models = Models()
     gateway, _ = gateway_for(tmp_path, models)
     gateway.follow([Transit(in_position=True)])

@@ -43,6 +43,7 @@ class Goal(Future):
 class Work:
     def __init__(self, *locations):
         self.left, self.reports, self.is_offline, self.lease_s = list(locations), [], False, 60
+        self.is_withdrawn = False
 
     def take_next(self, stock_take):
         self._reach()
@@ -56,7 +57,8 @@ class Work:
         )
 
     def renew(self, visit):
-        raise InputError("another rig has it")
+        if self.is_withdrawn:
+            raise InputError("another rig has it")
 
     def report(self, visit, outcome, record_id, note):
         self._reach()
@@ -173,9 +175,9 @@ class Hardware:
 
 
 @pytest.fixture
-def agv(tmp_path, monkeypatch):
+def agv(tmp_path, monkeypatch, clock_without_stalls):
     monkeypatch.setattr(runner, "_AFTER_A_FAULT_SEC", 0.05)
-    monkeypatch.setattr(runner, "_HELD_AFTER_SEC", 0.3)
+    monkeypatch.setattr(runner, "_HELD_AFTER_SEC", 30)  # being held costs one more drive
     with closing(Hardware(tmp_path)) as hardware:
         yield hardware
     assert not hardware.unsafe
@@ -198,7 +200,8 @@ def test_it_drives_once_a_bay_skips_what_it_cannot_reach_and_ends_with_the_lift_
     assert KeptOrders(agv.folder).read() == (None, False)
 
 
-def test_a_stalled_arm_holds_the_agv_and_no_location_until_it_is_reset(agv):
+def test_a_stalled_arm_holds_the_agv_and_no_location_until_it_is_reset(agv, monkeypatch):
+    monkeypatch.setattr(runner, "_HELD_AFTER_SEC", 0.3)
     work = Work("A-up", "B")
     agv.with_arm_out = lambda: setattr(agv.slide, "stuck", True)
     mission = agv.mission(work)
@@ -228,6 +231,7 @@ def test_a_drive_is_cancelled_when_it_is_no_longer_safe_or_wanted(agv, fault):
     agv.mission(work).start(Orders())
     eventually(lambda: agv.drives)
     agv.drives[0].cancels_to_lose = 1
+    work.is_withdrawn = fault == "lease lost"
     agv.beats = fault != "heartbeat lost"
     agv.slide.target = 0.2 * (fault == "arm pushed out")
     agv.lift_target_m = 0.5 * (fault == "lift rises")
@@ -287,7 +291,15 @@ def test_after_a_crash_it_stops_the_old_drive_and_goes_on_if_it_may(agv, resumes
 def test_a_pause_finishes_the_sweep_and_a_cancel_does_not(agv, command, outcome):
     work = Work("A", "B")
     mission = agv.mission(work)
-    agv.with_arm_out = lambda: (getattr(mission, command)(), time.sleep(0.2))
+
+    def give_the_command():
+        getattr(mission, command)()
+        if command == "cancel":
+            eventually(lambda: agv.sweep_goal.is_cancelled)
+        else:
+            time.sleep(0.2)  # for a cancel that must not come
+
+    agv.with_arm_out = give_the_command
     mission.start(Orders())
     eventually(lambda: work.reports)
     reaches(mission, "paused" if command == "pause" else "idle")

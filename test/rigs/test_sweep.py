@@ -20,7 +20,7 @@ PLAN = [["front", "down"], ["down"], ["down"]]
 
 
 @pytest.fixture
-def slide(tmp_path):
+def slide(tmp_path, clock_without_stalls):
     with closing(Slide(tmp_path)) as hardware:
         yield hardware
         assert not hardware.lied, "the heartbeat said stowed while the arm was out"
@@ -66,7 +66,7 @@ def test_the_arm_stays_in_without_a_fresh_parked_signal(run, slide, parked):
     slide.arm.on_parked(True)
     slide.parked = parked
     eventually(lambda: not slide.arm.why_not_stowed())
-    threading.Event().wait(0.05)  # for a signal that was already on its way
+    slide.wait_for_signals_on_their_way()
     assert "no fresh AGV parked signal" in run().reasons[0].sentence
     assert slide.commands == []
 
@@ -155,7 +155,7 @@ def test_a_crash_leaves_one_interrupted_record(tmp_path):
 
 def test_an_arm_whose_first_report_comes_after_the_goal_is_not_moved(slide, tmp_path):
     slide.reports = False
-    threading.Event().wait(0.05)
+    slide.wait_for_signals_on_their_way()
     slide.arm = type(slide.arm)(slide.arm.settings, slide._command, tmp_path / "locked")
     slide.position = slide.target = 0.9
     threading.Timer(0.2, setattr, [slide, "reports", True]).start()

@@ -23,6 +23,29 @@ _SMALL_TARGETS = """
   .filter((each) => (({ width, height }) => Math.min(width, height) < 43.9)(each.getBoundingClientRect()))
   .map((each) => each.outerHTML.slice(0, 120))
 """
+# A click waits by itself for its target to take it. Without this, it may come before the page's scripts.
+NO_CLICKS_UNTIL_READY = """
+const sheet = new CSSStyleSheet();
+sheet.replaceSync("* { pointer-events: none !important }");
+document.adoptedStyleSheets = [sheet];
+addEventListener("load", async () => {
+  const scripts = [...document.querySelectorAll("script[type=module]")];
+  await Promise.allSettled(scripts.map((script) => import(script.src)));
+  document.adoptedStyleSheets = [];
+  window.isReady = true;
+});
+"""
+
+
+def ready(page):
+    """Loaded, and with its scripts run to their end, which for the marker editor is later."""
+    page.wait_for_function("() => window.isReady")
+    return page
+
+
+def choose_files(page, selector, files):
+    page.wait_for_selector(selector, state="attached")
+    ready(page).set_input_files(selector, files)
 
 
 def log_in(page, name):
@@ -39,6 +62,8 @@ def small_targets(page):
 
 def on_screen(page, x, y):
     svg = page.locator("#editor svg")
+    svg.wait_for()
+    ready(page)
     svg.scroll_into_view_if_needed()
     return svg.evaluate(
         "(svg, xy) => (p => [p.x, p.y])(new DOMPoint(...xy).matrixTransform(svg.getScreenCTM()))",

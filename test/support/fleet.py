@@ -45,7 +45,7 @@ class Fleet:
         return self._ros.insist(lambda: self._resets.call_async(Trigger.Request()), "the reset").success
 
     def result(self, goal):
-        return self._ros.result_of(goal.get_result_async(), "the sweep's result")
+        return self._ros.end_of(goal, "the sweep's result")
 
     def sweep(self, location, faults=()):
         simulate(self._ros, self._namespace, location=location, faults=faults)

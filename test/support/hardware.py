@@ -32,7 +32,7 @@ class L515s:
         folder.mkdir()
 
     def plug(self, serial, **state):
-        write_whole(self.folder / f"{serial}.json", json.dumps(state).encode())
+        write_whole(self.folder / f"{serial}.json", json.dumps(state | {"since": time.monotonic()}).encode())
 
     def unplug(self, serial):
         (self.folder / f"{serial}.json").unlink()

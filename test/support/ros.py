@@ -81,12 +81,20 @@ class Domain:
             next_turn = time.monotonic() + 0.2
             meanwhile()
             with self._changed:
-                self._changed.wait_for(condition, max(0, next_turn - time.monotonic()))
+                if value := self._changed.wait_for(condition, max(0, next_turn - time.monotonic())):
+                    break  # it may hold only for a moment
         return value
 
     def result_of(self, future, what="an answer"):
         self.wait_for(future.done, what)
         return future.result()
+
+    def in_the_executor(self, call):
+        """rclpy's action client drops an answer that comes while another thread still notes the request."""
+        return self.result_of(self._executor.create_task(call), "the probe's executor")
+
+    def end_of(self, goal, what):
+        return self.result_of(self.in_the_executor(goal.get_result_async), what)
 
     def insist(self, ask, what):
         """For a node that has just been restarted: until DDS forgets the dead one, a request may go there."""
@@ -96,7 +104,7 @@ class Domain:
             nonlocal last
             if time.monotonic() - last > _ASK_AGAIN_SEC:
                 last = time.monotonic()
-                asked.append(ask())
+                asked.append(self.in_the_executor(ask))
 
         return self.wait_for(lambda: [future for future in asked if future.done()], what, ask_again)[
             0

@@ -16,6 +16,7 @@ from steel_inventory.rigs.inspector import Inspector
 from steel_inventory.rigs.station import Station
 from steel_inventory.services.ledger_store import LedgerStore
 from support.devices import LitCamera, Strip
+from support.hardware import eventually
 from support.results import counted, seen
 
 
@@ -64,7 +65,7 @@ class Slide:
         )
         self.position = self.target = position
         self.parked, self.reports, self.stuck, self.commands = True, True, False, []
-        self.lied = False
+        self.lied, self._rounds = False, 0
         self.arm = Arm(settings, self._command, folder / "locked")
         self._running = True
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -73,6 +74,10 @@ class Slide:
     def close(self):
         self._running = False
         self._thread.join()
+
+    def wait_for_signals_on_their_way(self):
+        rounds = self._rounds
+        eventually(lambda: self._rounds > rounds)
 
     def _command(self, position, seconds):
         self.commands.append(position)
@@ -87,4 +92,5 @@ class Slide:
             if self.parked is not None:
                 self.arm.on_parked(self.parked)
             self.lied |= not self.arm.why_not_stowed() and self.position > 0.01
+            self._rounds += 1
             time.sleep(0.005)

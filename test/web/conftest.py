@@ -10,7 +10,7 @@ from steel_inventory.domain.roles import Role
 from steel_inventory.ledger.accounts import users
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.web.app import create_app
-from support.browsing import PASSWORD, log_in, small_targets
+from support.browsing import NO_CLICKS_UNTIL_READY, PASSWORD, log_in, ready, small_targets
 from support.warehouse import Warehouse
 
 SCREENS = {
@@ -35,6 +35,7 @@ def site(tmp_path):
 
 def watched_page(browser, address, screen, faults):
     opened = browser.new_context(base_url=address, **SCREENS[screen]).new_page()
+    opened.add_init_script(NO_CLICKS_UNTIL_READY)
     opened.on("pageerror", lambda error: faults.append(error))
     opened.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
     opened.on("request", lambda sent: sent.url.startswith(address) or faults.append(sent.url))
@@ -68,7 +69,7 @@ def look_at(tmp_path):
     """Checks a screen's layout, and leaves a picture of it in the test's folder."""
 
     def look_at(page, name):
-        page.wait_for_load_state()
+        ready(page)
         page.screenshot(path=tmp_path / f"{name}.png", full_page=True)
         width = page.viewport_size["width"]
         scrolls = "[document.documentElement, ...document.querySelectorAll('.table')]"

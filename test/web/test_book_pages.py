@@ -3,7 +3,7 @@
 import pytest
 
 from steel_inventory.services import accounts, books, location_list, stock_takes
-from support.browsing import doubtful_sweep
+from support.browsing import choose_files, doubtful_sweep, ready
 from support.warehouse import CONTROLLER
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -20,7 +20,7 @@ Werk;Lagerplatz;Material;Kurztext;Bestand;BME
 
 
 def choose(page, text, name="export.csv"):
-    page.set_input_files("[name=file]", {"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+    choose_files(page, "[name=file]", {"name": name, "mimeType": "text/csv", "buffer": text.encode()})
 
 
 @pytest.mark.parametrize("screen", ["desktop", "phone"])
@@ -72,7 +72,7 @@ def test_a_book_is_previewed_imported_replaced_and_posted_to(person, site, look_
     expect(page.locator("tbody")).to_contain_text("B-02")
     page.click("text=Auditor's report")
     expect(page.locator("figcaption")).to_contain_text("A-01: -62 R12")
-    assert page.locator("img").evaluate("(picture) => picture.naturalWidth") > 0
+    assert ready(page).locator("img").evaluate("(picture) => picture.naturalWidth") > 0
     if screen == "desktop":  # it is laid out for paper
         look_at(page, "report")
 

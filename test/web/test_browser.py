@@ -8,7 +8,7 @@ import pytest
 
 from steel_inventory.domain.reasons.rigs import RigReason
 from steel_inventory.learning.evaluation.coco import read_coco
-from support.browsing import doubtful_sweep, on_screen, tap
+from support.browsing import choose_files, doubtful_sweep, on_screen, ready, tap
 from support.pictures import bundle
 from support.warehouse import observed
 
@@ -26,10 +26,10 @@ def test_count_a_photo_box_it_correct_it_and_learn_from_it(page, site, shoot, tm
     cv2.imwrite(str(tmp_path / "yard.png"), np.hstack([left, right]))
     (tmp_path / "notes.jpg").write_text("no picture")
     page.click("nav >> text=Photo")
-    page.set_input_files("#choose", tmp_path / "notes.jpg")
+    choose_files(page, "#choose", tmp_path / "notes.jpg")
     expect(page.get_by_role("alert")).to_contain_text("notes.jpg: not a JPEG")
     shoot("upload")
-    page.set_input_files("#choose", tmp_path / "yard.png")
+    choose_files(page, "#choose", tmp_path / "yard.png")
     total = page.locator("#total")
     expect(total).to_have_text(str(len(ours) + len(theirs)))
 
@@ -77,8 +77,7 @@ def test_import_review_and_sign_a_stock_take(page, site, shoot, tmp_path):
     (tmp_path / "book.csv").write_text(book)
     page.click("nav >> text='Stock'")
     page.click("text=Import a book")
-    page.wait_for_load_state()
-    page.set_input_files("[name=file]", tmp_path / "book.csv")
+    choose_files(page, "[name=file]", tmp_path / "book.csv")
     expect(page.locator(".asks")).to_contain_text("Row 6: the quantity 1.000 could be 1 or 1000")
     shoot("import")
     page.select_option("[name='answer:decimal']", ",")
@@ -148,7 +147,7 @@ def test_a_location_with_two_items_shows_and_settles_both(page, site, shoot):
     expect(page.locator(".cases")).to_contain_text("50 × bars of 12 mm + insulator")
     page.click(".cases >> text=A-01")
     expect(page.locator("[name=item]")).to_have_count(2)
-    assert [field.input_value() for field in page.locator("[name=item]").all()] == ["R12", "0042"]
+    assert [field.input_value() for field in ready(page).locator("[name=item]").all()] == ["R12", "0042"]
     page.locator("[name=quantity]").nth(1).fill("6")
     shoot("two items")
     page.click("button[value=confirm]")

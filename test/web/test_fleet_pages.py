@@ -4,6 +4,7 @@ from steel_inventory.imaging.encoding import jpeg
 from steel_inventory.perception.items.site import PICTURE, Reference, Site
 from steel_inventory.services.fleet import releases
 from steel_inventory.services.fleet.lessons import LessonExchange
+from support.browsing import choose_files, ready
 from support.confirmed import confirm_bundle
 from support.model_folders import BLIND, variant
 from support.pictures import bundle
@@ -26,7 +27,7 @@ def test_from_the_whole_site_to_a_line(person, site, look_at, screen):
     )
     page.click("summary:has-text('sold')")
     page.click("text=Take it off the list")
-    assert page.locator(".rig").count() == 1
+    assert ready(page).locator(".rig").count() == 1
 
     page.click(".area:has(.differs)")
     look_at(page, "area")
@@ -61,10 +62,10 @@ def test_a_controller_adds_tries_releases_and_takes_back(person, site, counter, 
     )
     page.goto("/fleet/models")
     page.fill("[name=name]", "January's")
-    page.set_input_files("[name=files]", [each for each in files if each.suffix == ".json"])
+    choose_files(page, "[name=files]", [each for each in files if each.suffix == ".json"])
     page.click("button:text-is('Add')")
     assert "folder is incomplete" in page.inner_text("[role=alert]")
-    page.set_input_files("[name=files]", files)
+    choose_files(page, "[name=files]", files)
     page.click("button:text-is('Add')")
     page.click("button:text-is('Try')")
     page.wait_for_selector("text=It asks a person more often")

@@ -5,6 +5,7 @@ import pytest
 from steel_inventory.ledger.storage.database import Ledger
 from steel_inventory.perception.labels.reader import read_labels
 from support.barcodes import barcode, photo_of, stuck_on
+from support.browsing import choose_files, ready
 from support.pictures import bundle
 from support.warehouse import Warehouse
 
@@ -29,22 +30,22 @@ def test_labels_fill_in_the_location_and_the_item(person, look_at):
     for text, x, y in (("S235/12", 320, 170), (MARKUP, 320, 310), ("LOC:A-01", 830, 240)):
         photo = stuck_on(photo, barcode(text, module_px=2), x, y)
     page.goto("/count")
-    page.set_input_files("#choose", upload(photo))
+    choose_files(page, "#choose", upload(photo))
     page.wait_for_url("**/records/*")
     assert page.input_value("input[name=location]") == "A-01"
     assert page.locator("input[name=item]").first.input_value() == "S235"
     assert f"Its tag: {MARKUP}" in page.locator(".tag").all_inner_texts()
 
-    page.set_input_files("[data-scan] + input", upload(photo_of("LOC:A-02")))
+    choose_files(page, "[data-scan] + input", upload(photo_of("LOC:A-02")))
     page.wait_for_selector("text=Location A-02.")
     assert page.input_value("input[name=location]") == "A-02"
-    page.set_input_files("[data-scan] + input", upload(photo_of(MARKUP)))
+    choose_files(page, "[data-scan] + input", upload(photo_of(MARKUP)))
     assert MARKUP in page.inner_text(".scanned.doubt")
     look_at(page, "scanned")
 
     page.goto("/history?location=A-02")
     page.click("text=Enter a count")
-    page.set_input_files("[data-scan] + input", upload(photo_of("S235/12", "LOC:A-01")))
+    choose_files(page, "[data-scan] + input", upload(photo_of("S235/12", "LOC:A-01")))
     assert page.inner_text(".scanned.bad") == "This is A-01, not A-02."
     assert page.input_value("input[name=item]") == "S235"
 
@@ -56,7 +57,7 @@ def test_printed_labels_read_back(person, look_at, cli, site, tmp_path):
     look_at(page, "choose")
     page.click("text=Show the labels")
     page.wait_for_selector("svg")
-    printed = cv2.imdecode(np.frombuffer(page.screenshot(full_page=True), np.uint8), cv2.IMREAD_COLOR)
+    printed = cv2.imdecode(np.frombuffer(ready(page).screenshot(full_page=True), np.uint8), cv2.IMREAD_COLOR)
     assert sorted(label.text for label in read_labels(printed)) == ["LOC:A-01", "LOC:A-02", "LOC:Hof <Süd>"]
     assert page.locator("text").all_text_contents() == ["A-01", "A-02", "Hof <Süd>"]
 

@@ -19,7 +19,7 @@ from steel_inventory.ledger.storage import entries
 from steel_inventory.perception.bars.observations import bundles_observed
 from steel_inventory.services import stock
 from steel_inventory.services.evidence import with_files
-from support.browsing import doubtful_sweep, log_in, tap
+from support.browsing import choose_files, doubtful_sweep, log_in, ready, tap
 from support.pictures import bundle
 from support.warehouse import hour, observed, typed
 
@@ -29,11 +29,11 @@ expect.set_options(timeout=30_000)
 
 def opens(page, heading):
     expect(page.locator("h1")).to_have_text(re.compile(rf"^\s*{heading}\b"))
-    page.wait_for_load_state()
+    ready(page)
 
 
 def count(page, item, pieces):
-    page.wait_for_load_state()
+    ready(page)
     page.fill("[name=item]", item)
     page.fill("[name=quantity]", str(pieces))
     page.click("button[value=confirm]")
@@ -198,7 +198,7 @@ def test_an_upload_outlasts_a_lost_answer_and_its_two_piles_go_to_two_places(sit
     page = person("counter", "counter", "phone")
     page.goto("/count")
     page.route("/count", lambda sent: sent.abort(), times=1)
-    page.set_input_files("#choose", tmp_path / "yard.png")
+    choose_files(page, "#choose", tmp_path / "yard.png")
     expect(page.get_by_role("alert")).to_contain_text("yard.png is kept on this device")
     look_at(page, "kept photo")
     page.evaluate("() => { const real = fetch; fetch = (...a) => real(...a).then(() => Promise.reject()); }")
@@ -209,7 +209,7 @@ def test_an_upload_outlasts_a_lost_answer_and_its_two_piles_go_to_two_places(sit
     assert len(stock.history(site.ledger, "counter", limit=9)) == 1
 
     page.fill("[name=location]", "A-01")
-    for field, code in zip(page.locator("[name=item]").all(), ("R12", "R25"), strict=True):
+    for field, code in zip(ready(page).locator("[name=item]").all(), ("R12", "R25"), strict=True):
         field.fill(code)
     page.get_by_label("Its location").fill("A-02")
     page.click("button[value=confirm]")
@@ -296,11 +296,11 @@ def test_a_further_photo_is_counted_with_the_first_unless_it_shows_another_bundl
         cv2.imwrite(str(tmp_path / f"{name}.png"), each)
     page = person("counter", "counter", "phone")
     page.goto("/count")
-    page.set_input_files("#choose", tmp_path / "first.png")
+    choose_files(page, "#choose", tmp_path / "first.png")
     expect(page.locator("#total")).to_have_text(str(len(ends)))
-    page.set_input_files("#add-photo [name=photo]", tmp_path / "another.png")
+    choose_files(page, "#add-photo [name=photo]", tmp_path / "another.png")
     expect(page.get_by_role("alert")).to_contain_text("show different bundles")
-    page.set_input_files("#add-photo [name=photo]", tmp_path / "aside.png")
+    choose_files(page, "#add-photo [name=photo]", tmp_path / "aside.png")
     expect(page.locator("#add-photo")).to_contain_text("Counted from 2 photos")
     expect(page.locator("#total")).to_have_text(str(len(ends)))
     look_at(page, "two photos")

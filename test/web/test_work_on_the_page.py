@@ -7,6 +7,7 @@ from steel_inventory.domain.view import View
 from steel_inventory.domain.visits import VisitOutcome
 from steel_inventory.ledger.storage import entries
 from steel_inventory.services import evidence, work
+from support.browsing import ready
 from support.reporting import report
 from support.warehouse import now_in_hours
 from support.work import Site, racks, sweep_of
@@ -66,11 +67,11 @@ def test_a_controller_sends_the_rigs_back_and_plans_cycle_counts(site, person, l
     desk.fill("[name=days]", "7")
     desk.click("button:text-is('Save')")
     desk.wait_for_selector("#schedule:has-text('2 locations every 7 days')")
-    assert desk.locator("tbody td:nth-child(2)").all_inner_texts() == ["It differed", "Unseen longest"]
+    assert ready(desk).locator("tbody td:nth-child(2)").all_inner_texts() == ["It differed", "Unseen longest"]
     look_at(desk, "cycle counts")
     desk.click("text=Remove the schedule")
     desk.wait_for_selector("text=None is scheduled")
     desk.fill("[name=locations]", "1")
     desk.click("text=Start one now")
     desk.wait_for_selector("#progress h1:has-text('Cycle 2')")
-    assert desk.locator(".place").count() == 1
+    assert ready(desk).locator(".place").count() == 1

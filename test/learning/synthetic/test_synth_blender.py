@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import time
+from glob import glob
 from pathlib import Path
 
 import cv2
@@ -88,7 +89,7 @@ def test_a_killed_run_resumes_to_the_same_result(renders, tmp_path):
     first = tmp_path / "insulator/scene00000"
     root = Path(__file__).parents[3]
     with subprocess.Popen([sys.executable, "-c", script, tmp_path], cwd=root, start_new_session=True) as run:
-        while run.poll() is None and not (first.exists() and any(tmp_path.glob(".*/.*"))):
+        while run.poll() is None and not (first.exists() and glob(".*/.*", root_dir=tmp_path)):
             time.sleep(0.01)
         os.killpg(run.pid, signal.SIGKILL)
     written = first.stat().st_mtime_ns

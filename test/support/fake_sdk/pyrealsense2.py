@@ -126,13 +126,8 @@ class config:
 
 
 class _Frame:
-    def __init__(self, pixels, number, device_ms):
-        self._pixels, self._number, self._device_ms, self._arrival_ms = (
-            pixels,
-            number,
-            device_ms,
-            time.time() * 1000,
-        )
+    def __init__(self, pixels, number, device_ms, arrival_ms):
+        self._pixels, self._number, self._device_ms, self._arrival_ms = pixels, number, device_ms, arrival_ms
         lens = SimpleNamespace(
             fx=135.6, fy=135.5, ppx=95.9, ppy=56.8, model="brown_conrady", coeffs=[0.15, -0.5, 0.0, 0.0, 0.43]
         )
@@ -172,7 +167,8 @@ class pipeline:
         self._device.log("stop")
 
     def poll_for_frames(self):
-        state, now = _state(self._device.serial), time.monotonic()
+        # The moment comes first, so that however long this thread waits, the scene is no older than that.
+        arrival_ms, now, state = time.time() * 1000, time.monotonic(), _state(self._device.serial)
         number = int((now - self._started) / PERIOD_SEC)
         if state is None or number == self._number:
             return None
@@ -181,7 +177,7 @@ class pipeline:
             self._notified = text
             self._device.notify(SimpleNamespace(get_description=lambda: text))
         # A frame shows the scene as it was a little while before it arrives.
-        self._greys = [*self._greys[-30:], (now, state.get("grey", 120))]
+        self._greys = [*self._greys[-30:], (state["since"], state.get("grey", 120))]
         grey = next(
             (grey for at, grey in reversed(self._greys) if at <= now - LATENCY_SEC), self._greys[0][1]
         )
@@ -194,11 +190,12 @@ class pipeline:
         if laser_fires and not (state.get("frozen") and self._depth):
             raw = np.full(_TEXTURE.shape, state.get("wall_mm", 1000) * 4, np.uint16)
             raw[: int(len(raw) * state.get("holes", 0))] = 0
-            self._depth = _Frame(raw, number, device_ms)
+            self._depth = _Frame(raw, number, device_ms, arrival_ms)
         # Like the real one, it gives nothing before both streams have begun, and then repeats a stalled one.
         if self._depth is None:
             return None
-        color = _Frame(np.dstack([(_TEXTURE * grey).clip(0, 255).astype(np.uint8)] * 3), number, device_ms)
+        pixels = np.dstack([(_TEXTURE * grey).clip(0, 255).astype(np.uint8)] * 3)
+        color = _Frame(pixels, number, device_ms, arrival_ms)
         depth = self._depth
         return SimpleNamespace(get_color_frame=lambda: color, get_depth_frame=lambda: depth)
 
