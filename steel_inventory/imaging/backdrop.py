@@ -22,15 +22,14 @@ def with_backdrop_dimmed(frame: Frame, depth_window_m: tuple[float, float] | Non
     )
     is_backdrop = is_far | (~is_measured & (far > 2 * near))
     is_backdrop |= _holes_within(is_backdrop, is_measured)
-    gains = cv2.GaussianBlur(np.where(is_backdrop, np.uint8(255 * _DIMMED_TO), np.uint8(255)), (5, 5), 0.8)
+    gains = cv2.GaussianBlur(255 - is_backdrop * np.uint8(255 - int(255 * _DIMMED_TO)), (5, 5), 0.8)
     return cv2.multiply(frame.color, cv2.merge([gains] * 3), scale=1 / 255)
 
 
 def _holes_within(is_backdrop: Array, is_measured: Array) -> Array:
     """Small ones with only backdrop around them. Left bright, they would look like ends."""
-    _, numbers, sizes, _ = cv2.connectedComponentsWithStats((~is_backdrop).view(np.uint8), connectivity=4)
+    count, numbers = cv2.connectedComponents((~is_backdrop).view(np.uint8), connectivity=4)
     patches = np.asarray(numbers, np.int32)
-    is_hole = sizes[:, cv2.CC_STAT_AREA] < _LARGEST_HOLE * patches.size
-    is_hole[patches[is_measured]] = False
-    holes: Array = is_hole[patches]
-    return holes
+    is_hole = np.bincount(patches[~is_measured], minlength=count) < _LARGEST_HOLE * patches.size
+    is_hole[patches[is_measured & ~is_backdrop]] = False
+    return is_hole.take(patches)

@@ -23,6 +23,7 @@ _WORK_A_PIXEL = 1.2
 _LEAST_WORK = 750_000
 _QUICK_WORK = 200_000
 _QUICK_LEAST_CONTRAST = 18  # grey levels, of fine detail; wood grain and concrete have less
+_SAMPLES_A_MODULE = 2.5  # are enough to measure that
 _LEAST_PROMISE, _QUICK_LEAST_PROMISE = 0.015, 1.0
 _MOST_MODULES = 500 * 500  # far more than any code has, or a close group of them
 _ROWS_A_BAND = 5  # of the rows in which the pass over the whole picture read the same
@@ -124,8 +125,9 @@ def _bold_among(regions: Sequence[Region], grey: Array) -> list[Region]:
 
     def contrast(region: Region) -> float:
         left, top, width, height = cv2.boundingRect(region.outline.clip(0, None))
-        part = grey[top : top + height, left : left + width]
-        window_px = round(6 * region.module_px)
+        step = max(1, int(region.module_px / _SAMPLES_A_MODULE))
+        part = np.ascontiguousarray(grey[top : top + height : step, left : left + width : step])
+        window_px = round(6 * region.module_px / step)
         if not part.size:
             return 0.0
         return cv2.norm(part, cv2.blur(part, (window_px, window_px)), cv2.NORM_L1) / part.size
