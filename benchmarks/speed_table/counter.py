@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
-from speed_table.bench import ROOT, Bench, Row, medians_in_turn
+from speed_table.bench import ROOT, Bench, Row
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.record_json import to_json
 from steel_inventory.imaging.photos import find_photos, read_photo
@@ -25,15 +25,15 @@ from {module} import BarCounter
 count, seconds = BarCounter.count, []
 
 def timed(*arguments):
-    start = time.process_time()
+    start, processor_start = time.perf_counter(), time.process_time()
     result = count(*arguments)
-    seconds.append(time.process_time() - start)
+    seconds.append((time.perf_counter() - start, time.process_time() - processor_start))
     return result
 
 BarCounter.count = timed
 with contextlib.redirect_stdout(io.StringIO()):
     main(["count", *[sys.argv[1]] * 3])
-print(min(seconds[1:]))
+print(*min(seconds[1:]))
 """
 _PEAK_KB_OF_A_COUNT = """
 import re, sys
@@ -70,15 +70,16 @@ def _real_photos(bench: Bench) -> Row:
 def _many_bars(bench: Bench) -> Row:
     photo = _saved(bench.folder / "many.png", _drawn(1500, bar_px=24))
 
-    def seconds_in(checkout: Path, module: str) -> float:
-        return float(bench.python("-c", _SECONDS_OF_A_COUNT.format(module=module), photo, checkout=checkout))
+    def seconds_in(checkout: Path, module: str) -> list[float]:
+        printed = bench.python("-c", _SECONDS_OF_A_COUNT.format(module=module), photo, checkout=checkout)
+        return [float(each) for each in printed.split()]
 
-    now, released = medians_in_turn(
-        3,
-        lambda: seconds_in(ROOT, BarCounter.__module__),
-        lambda: seconds_in(bench.release, "steel_inventory.counting.counter"),
+    checkouts = (ROOT, BarCounter.__module__), (bench.release, "steel_inventory.counting.counter")
+    turns = [[seconds_in(*checkout) for checkout in checkouts] for _ in range(5)]
+    (now, now_cpu), (released, released_cpu) = 1000 * np.median(turns, axis=0)
+    measured = (
+        f"{now:.0f} ms, and {now_cpu:.0f} ms of CPU; the release {released:.0f} and {released_cpu:.0f} ms"
     )
-    measured = f"{1000 * now:.0f} ms of one core; the release {1000 * released:.0f} ms"
     return Row("Count 1,500 bars", measured, "half", now <= released / 2)
 
 

@@ -1,6 +1,7 @@
 """`count`: bar ends in photos."""
 
 import json
+import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -25,6 +26,9 @@ from steel_inventory.perception.bars.counter import BarCounter
 from steel_inventory.perception.bars.drawing import draw_marks
 from steel_inventory.perception.labels.bundle_tags import with_tags
 from steel_inventory.perception.labels.reader import read_labels
+from steel_inventory.perception.runtime import RuntimeSettings
+
+_THREADS = min(4, os.cpu_count() or 1)  # a person is waiting, and no camera needs the other cores
 
 
 def count(
@@ -58,7 +62,7 @@ def count(
         raise InputError("--size-mm is for the weight, which needs --length too")
     if length and not (focal or size_mm):
         raise InputError("a weight needs the bars' size too: give --size-mm, or --focal and a depth picture")
-    counter = BarCounter.load(model_folder(model))
+    counter = BarCounter.load(model_folder(model), RuntimeSettings(threads=_THREADS))
 
     def count_bundle(paths: Sequence[Path]) -> Row:
         frames = [

@@ -122,8 +122,8 @@ def _peaks(rows: Array, columns: Array, votes: Array, reach: Array) -> Array:
     ranks = np.full((rows.max() + 3, columns.max() + 3), len(rows) - 1)
     ranks[rows + 1, columns + 1] = own
     beside = ranks[rows + _AROUND[0], columns + _AROUND[1]]
-    x, y = votes.T
-    alike = np.hypot(x[beside] - x, y[beside] - y) <= reach
+    x, y = np.ascontiguousarray(votes.T)
+    alike = (x[beside] - x) ** 2 + (y[beside] - y) ** 2 <= reach**2
     return np.flatnonzero(~((beside < own) & alike).any(axis=0))
 
 
@@ -136,17 +136,18 @@ def averaged(first: Centres, second: Centres, boxes: list[Region], weight_of_sec
     for look, its_scores in zip((first, second), scores, strict=True):
         np.maximum.at(its_scores, ends.nearest_to(look.xy)[1], look.scores)
     # At a box's border, one look may place an end inside it and the other outside.
-    seen_twice = (scores[1] > 0) | np.any([_well_inside(ends, box) for box in boxes], axis=0)
+    seen_twice = (scores[1] > 0) | _well_inside(ends, boxes)
     return replace(
         ends,
         scores=np.where(seen_twice, [1 - weight_of_second, weight_of_second] @ scores, scores.max(axis=0)),
     )
 
 
-def _well_inside(ends: Centres, box: Region) -> Array:
-    to_border = np.minimum(ends.xy - box[:2], np.add(box[:2], box[2:]) - ends.xy).min(axis=1)
-    well_inside: Array = to_border > _reach(ends.sizes, ends.narrows)
-    return well_inside
+def _well_inside(ends: Centres, boxes: list[Region]) -> Array:
+    left, top, width, height = np.transpose(boxes)[:, :, None]
+    x, y = ends.xy.T
+    to_border = np.minimum.reduce([x - left, y - top, left + width - x, top + height - y])
+    return np.asarray((to_border > _reach(ends.sizes, ends.narrows)).any(axis=0))
 
 
 def _reach(sizes: Array, narrows: Array) -> Array:
