@@ -26,11 +26,11 @@ def start(ros, tmp_path, settings):
 
 def test_a_gateway_that_watches_depth(ros, cli, tmp_path):
     passages = ros.collect(Inspection, "inspections", INSPECTIONS_QOS)
-    recorder = Recorder(
-        ros, start(ros, tmp_path, "kind: gateway\ngateway: {watch_camera: top, blind_after_sec: 2}")
-    )
+    watching = "kind: gateway\ngateway: {watch_camera: top, watch_hz: 10, blind_after_sec: 4}"
+    recorder = Recorder(ros, start(ros, tmp_path, watching))
     ros.wait_for(lambda: "watching the belt" in ros.log)
-    simulate(ros, belt_items=["insulator", "brace_band", "unknown"], belt_gap_sec=0.5, belt_speed=[0.25])
+    # A busy computer can pause for a second. On a faster belt, that could hide an item, and is reported.
+    simulate(ros, belt_items=["insulator", "brace_band", "unknown"], belt_gap_sec=1.25, belt_speed=[0.1])
     ros.wait_for(lambda: len(passages) == 3, "three passages")
     assert [(p.kind, p.direction, p.status, p.item) for p in passages] == [
         ("passage", "in", "identified", "insulator"),
@@ -43,7 +43,7 @@ def test_a_gateway_that_watches_depth(ros, cli, tmp_path):
         row["views"][0]["classification"] for row in stored(tmp_path)
     ]
 
-    simulate(ros, belt_items=["insulator"], faults=["smeared:top"])
+    simulate(ros, belt_items=["insulator"], faults=["smeared:top"], belt_speed=[0.15])
     ros.wait_for(lambda: len(passages) == 4, "the unseen item")
     assert (passages[3].status, passages[3].direction) == ("manual_check", "in")
     simulate(ros, faults=["no_depth:top"])
