@@ -24,7 +24,6 @@ from steel_inventory.api.context import (
     stored_once,
 )
 from steel_inventory.domain.errors import InputError
-from steel_inventory.domain.record_json import to_json
 from steel_inventory.ledger.importing.books import BookOptions
 from steel_inventory.ledger.importing.mapping import DECIMAL, Skipped, answers_from
 from steel_inventory.ledger.importing.preview import Change
@@ -196,4 +195,4 @@ def _import(
         changed=len(seen.changes),
         largest_changes=list(seen.changes[:_CHANGES_SHOWN]),
     )
-    return to_json(imported), 200 if how.dry_run else 201
+    return imported.model_dump(mode="json"), 200 if how.dry_run else 201

@@ -13,7 +13,7 @@ def progress(steps: Iterable[Step], unit: str, total: int | None = None, title: 
         return steps
     from tqdm import tqdm
 
-    return tqdm(steps, title, total=total, unit=unit, delay=1, leave=False)
+    return tqdm(steps, title, total=total, unit=unit, delay=1, leave=False, disable=None)
 
 
 def bars_aside(stream: TextIO) -> AbstractContextManager[None]:

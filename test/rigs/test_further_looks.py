@@ -1,7 +1,9 @@
+from dataclasses import asdict
+
 import numpy as np
 import pytest
 
-from steel_inventory.domain.counting_area import CountingArea
+from steel_inventory.domain.area_settings import AreaSettings
 from steel_inventory.domain.frames import Frame
 from steel_inventory.domain.lens import Intrinsics
 from steel_inventory.rigs.further_looks import area_after_moving
@@ -22,6 +24,6 @@ ENDS_AT_60_CM = Frame(
     ids=["nearer", "a region for a larger picture", "farther", "farther than the counter takes"],
 )
 def test_the_area_of_a_further_look_is_one_that_the_counter_takes(given, forward_m, expected):
-    moved = area_after_moving(CountingArea(**given), ENDS_AT_60_CM, np.array([0, 0, forward_m]))
+    moved = area_after_moving(AreaSettings(**given).area, ENDS_AT_60_CM, np.array([0, 0, forward_m]))
     ((name, value),) = expected.items()
-    assert getattr(CountingArea(**moved.model_dump()), name) == pytest.approx(value)
+    assert getattr(AreaSettings(**asdict(moved)), name) == pytest.approx(value)
