@@ -156,3 +156,15 @@ def test_a_location_with_two_items_shows_and_settles_both(page, site, shoot):
         ("A-01", "R12", 50, 50, "agrees", True),
         ("A-01", "0042", 6, 6, "agrees", True),
     ]
+
+
+def test_a_photo_that_is_chosen_before_the_pages_script_has_arrived_is_not_lost(person, tmp_path):
+    cv2.imwrite(str(tmp_path / "bundle.png"), bundle()[0])
+    page, held = person("ana", "counter", "phone"), []
+    page.route("**/uploads.js*", lambda route: held.append(route), times=1)
+    page.goto("/count", wait_until="commit")
+    page.set_input_files("#choose", tmp_path / "bundle.png")
+    while not held:
+        page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(page.locator("#total")).to_have_text(str(len(bundle()[1])))

@@ -38,6 +38,8 @@ async function refresh(changed) {
 }
 
 form.addEventListener("change", (event) => refresh(event.target));
+// A file may be chosen before this script has arrived.
+if (form.elements.file.files.length) refresh(form.elements.file);
 
 // Enter in a field asks for a new preview. Only the button imports.
 form.addEventListener("keydown", (event) => {

@@ -86,6 +86,10 @@ form.addEventListener("drop", (event) => {
 });
 window.addEventListener("online", sendAll);
 
+// On a poor network, a photo may be chosen before this script has arrived.
+const chosenEarly = [...form.querySelectorAll("input[type=file]")].flatMap((input) => [...input.files]);
+if (chosenEarly.length) await choose(chosenEarly);
+
 // A record's page sends only the photos that were to be added to it.
 const isForThisPage = (upload) => !document.querySelector("#settle") || upload.address === form.action;
 for (const upload of await inDatabase((photos) => photos.getAll()).catch(() => [])) {
