@@ -74,6 +74,7 @@ def test_gardasoft_takes_percent_and_is_never_told_to_save(gardasoft):
         ({"event": (1, 130)}, "too hot"),
         ({"event": (2, 131)}, "on channel 2: too much current"),
         ({"event": (1, 199)}, "Evt1,199 on channel 1: see its manual"),
+        ({"max_percent": 60, "event": (0, 44)}, "it clamped.*too hot"),
         ({"mute": True}, "did not answer RS1,80"),
     ],
 )

@@ -45,14 +45,15 @@ class GardasoftLight(StrictModel):
             raise DeviceError(
                 f"light: {self.port} failed ({error}); check the cable and the dialout group"
             ) from error
+        faults = []
         for report in _REPORT.finditer(replies.decode(errors="replace")):
             code = int(report["error"] or report["event"])
             if code not in _HARMLESS:
                 source = f"{command} gave" if report["error"] else "the controller reports"
                 where = f" on channel {report['channel']}" if int(report["channel"] or 0) else ""
-                raise DeviceError(
-                    f"light: {source} {report[0]}{where}: {_ERRORS.get(code, 'see its manual')}"
-                )
+                faults.append(f"{source} {report[0]}{where}: {_ERRORS.get(code, 'see its manual')}")
+        if faults:
+            raise DeviceError(f"light: {'; '.join(faults)}")
 
     def _ask(self, port: serial.Serial, command: str) -> bytes:
         port.write(f"{command}\r".encode())
