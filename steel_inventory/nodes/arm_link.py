@@ -39,9 +39,10 @@ def connect_arm(node: InventoryNode, settings: ArmSettings, readiness: Readiness
                 newest_state.append((position, stamp))
 
     def beat() -> None:
+        stamp = node.get_clock().now().to_msg()  # first, so that a stall cannot make old news look fresh
         reason = arm.why_not_stowed()
         message = Stowed(stowed=not reason, reason=reason, locked=bool(arm.locked))
-        message.header.stamp = node.get_clock().now().to_msg()
+        message.header.stamp = stamp
         heartbeat.publish(message)
         if newest_state:
             broadcast_slide(*newest_state.pop())
