@@ -200,3 +200,11 @@ def test_rigs_name_what_another_was_taught_and_learn_a_confirmed_count_once(cent
     rigs[0].catch_up(central)
     LessonExchange(second.site, "rig", practice=False).once(central)
     assert [each.item for each in second.site.references()] == ["brick"]
+
+
+def test_a_lesson_that_arrives_while_a_rig_learns_it_itself_is_kept_once(central, peers):
+    one, two, _ = peers
+    one.teach("learnt by both", added_ns=1)
+    one.once(central), two.once(central)
+    two.teach("learnt by both", added_ns=2)
+    assert two.site.references() == one.site.references()

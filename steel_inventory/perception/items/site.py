@@ -166,8 +166,11 @@ class Site:
         summaries: Sequence[Summary],
         in_place_of: Sequence[str] = (),
     ) -> None:
+        """A lesson that a rig learns itself may arrive from another meanwhile. The first copy stays."""
         values = vars(reference) | {"agrees_with": json.dumps(reference.agrees_with)}
         with self._connection(writing=True) as connection:
+            if connection.execute("SELECT 1 FROM reference WHERE id = ?", (reference.id,)).fetchone():
+                return
             for old in in_place_of:
                 _take_back(connection, old, reference.by)
             connection.execute(
