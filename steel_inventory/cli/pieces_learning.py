@@ -15,8 +15,8 @@ from steel_inventory.services.tables import print_rows
 def train(
     *,
     out: ModelOut,
-    shapes: Annotated[int, Parameter(validator=validators.Number(gte=2, lte=FIRST_SEED))] = 2400,
-    steps: Annotated[int, Parameter(validator=validators.Number(gte=3))] = 20_000,
+    shapes: Annotated[int, Parameter(validator=validators.Number(gte=2, lte=FIRST_SEED))] = 4800,
+    steps: Annotated[int, Parameter(validator=validators.Number(gte=3))] = 40_000,
 ) -> None:
     """Train the counter of pieces on generated loads. A run that is stopped starts again from nothing.
 
