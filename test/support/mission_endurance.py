@@ -42,6 +42,8 @@ VICTIMS = ("sweep", "mission")
 CLOCK_STEPS_SEC = (-3600, -30, 30, 3600)
 NEW_LOCATIONS_A_STOCK_TAKE = 200
 WARM_FROM, MAX_GROWTH = 0.25, 1.05
+# Percentiles of memory. A rig gives back 100 MB whenever it rests, so a median jumps between the two.
+AT_REST, AT_WORK = 10, 90
 STUCK_SEC = 300
 
 
@@ -136,7 +138,8 @@ class Missions:
             "moves_with_arm_out": sum(world.moves_with_arm_out for world in worlds),
             "hung_and_restarted": [name for tender in self._tenders for name in tender.hung],
             "calls_for_a_person": dict(sum((tender.calls for tender in self._tenders), Counter())),
-            "memory_mb": {tender.agv.name: tender.memory_by_thirds() for tender in self._tenders},
+            "resting_mb": {tender.agv.name: tender.memory_by_thirds(AT_REST) for tender in self._tenders},
+            "working_mb": {tender.agv.name: tender.memory_by_thirds(AT_WORK) for tender in self._tenders},
             "minutes": round((time.monotonic() - self._started) / 60, 1),
             "processor_minutes": round(_processor_sec() / 60, 1),
         }
@@ -155,7 +158,7 @@ class Missions:
             self.expect(len(own) == goals, f"{name} stores each of its {goals} goals once, not {len(own)}")
             self.expect(forwarded == own, f"the central ledger has every record of {name} once")
             self.expect("Traceback" not in tender.agv.ros.log, f"no node of {name} crashes by itself")
-            if tender.is_spared and (memory := tender.memory_by_thirds()):
+            if tender.is_spared and (memory := tender.memory_by_thirds(AT_REST)):
                 self.expect(memory[-1] <= MAX_GROWTH * memory[0], f"the memory of {name} stays flat")
         stored = {record.id for record in central}
         self.expect(
@@ -220,9 +223,10 @@ class Tender:
         with closing(self._own_ledger()) as ledger, ledger.reading() as connection:
             return sorted(record.id for record in entries.find(connection))
 
-    def memory_by_thirds(self):
+    def memory_by_thirds(self, percentile):
         warm = self._memory[int(WARM_FROM * len(self._memory)) :]
-        return [round(float(np.median(part))) for part in np.array_split(warm, 3)] if len(warm) >= 30 else []
+        thirds = np.array_split(warm, 3) if len(warm) >= 30 else []
+        return [round(float(np.percentile(third, percentile))) for third in thirds]
 
     def _start_a_mission(self):
         self._take = self._run.stock_take_after(self._take)
