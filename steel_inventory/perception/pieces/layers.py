@@ -64,6 +64,9 @@ def find_layer(relief: Relief, item: Item, reading: Reading, network: Network) -
     pieces = [thing for thing in things if thing.is_within(_POSSIBLE_SPAN, _POSSIBLE_VOLUME)]
     scraps = [thing for thing in things if thing not in pieces and _is_scrap(thing, relief)]
     odd = [thing.mask for thing in things if thing not in pieces + scraps]
+    parts_of_odd = [thing for thing in pieces if _is_part_of(odd, thing)]
+    pieces = [thing for thing in pieces if thing not in parts_of_odd]
+    odd += [thing.mask for thing in parts_of_odd]
     foreign = _objects(odd, rest, pieces)
     spots = [Spot.of(np.column_stack(np.unravel_index(fit.cells, rest.shape))) for fit in fits]
     spots += [Spot.of(np.argwhere(piece.mask)) for piece in pieces]
@@ -116,6 +119,12 @@ def _is_scrap(thing: _Thing, relief: Relief) -> bool:
     """Something small that touches the rest is more likely a part of a piece than a thing of its own."""
     touches = (grown(thing.mask, 2) & relief.mask & ~grown(thing.mask, 1)).sum() > 3
     return bool(touches and thing.span < 1 and thing.volume < 1)
+
+
+def _is_part_of(odd: list[Array], thing: _Thing) -> bool:
+    """A foreign object's edge may pass for a faint piece of an unusual size."""
+    is_doubtful = thing.confidence < _SURE and not thing.is_within(_USUAL_SPAN, _USUAL_VOLUME)
+    return is_doubtful and any((grown(thing.mask, 1) & mask).any() for mask in odd)
 
 
 def _objects(odd: list[Array], rest: Array, pieces: list[_Thing]) -> list[Spot]:
