@@ -53,10 +53,12 @@ def test_doubts_weigh_what_the_models_card_says(counter, per_doubt):
     calibration = Calibration(per_doubt=per_doubt, per_bar=0, per_overlap=0)
     card = counter.card.model_copy(update={"calibration": calibration})
     frames = [Frame(hiding(picture, labels[[3, 20, 30]])), Frame(from_aside(picture))]
-    result = count_together(frames, [count_sighting(counter.search(f.color), f, card) for f in frames])
-    doubts = sum(place.doubt for place in (*result.bars, *result.suspects))
+    counts = [count_sighting(counter.search(f.color), f, card) for f in frames]
+    result, best = count_together(frames, counts), max(counts, key=lambda count: count.exact_probability)
+    doubts, best_doubts = (sum(p.doubt for p in (*each.bars, *each.suspects)) for each in (result, best))
     assert doubts > 0.7
-    assert result.exact_probability == pytest.approx(np.exp(-per_doubt * doubts), abs=0.01)
+    expected = best.exact_probability * np.exp(-per_doubt * (doubts - best_doubts))
+    assert result.exact_probability == pytest.approx(expected, abs=0.003)
 
 
 def test_a_photo_that_is_given_twice_is_no_second_sight(counter):
